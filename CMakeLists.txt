@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.25)
+project(jarhost VERSION 0.1.0 LANGUAGES CXX)
+
+option(JARHOST_BUILD_HOST "Build the host and the jarhost executable" ON)
+option(JARHOST_BUILD_VM "Build the built-in JVM" ON)
+option(JARHOST_BUILD_TESTS "Build the tests" OFF)
+option(JARHOST_UNITY "Compile each folder in batches: a quicker clean build, a slower edit cycle" ON)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Jdk.cmake)
+
+if(JARHOST_BUILD_TESTS)
+  enable_testing()
+endif()
