@@ -4,6 +4,7 @@ project(jarhost VERSION 0.1.0 LANGUAGES CXX)
 option(JARHOST_BUILD_HOST "Build the host and the jarhost executable" ON)
 option(JARHOST_BUILD_VM "Build the built-in JVM" ON)
 option(JARHOST_BUILD_TESTS "Build the tests" OFF)
+option(JARHOST_BUILD_BENCH "Build the benchmarks and the peers they compare with" OFF)
 option(JARHOST_UNITY "Compile each folder in batches: a quicker clean build, a slower edit cycle" ON)
 
 include(cmake/Toolchain.cmake)
