@@ -106,7 +106,7 @@ struct RecordComponent {
 };
 
 struct MethodParameter {
-  std::uint16_t name_index;  // 0 when unnamed.
+  std::uint16_t name_index;  // 0 when unnamed. Not checked by the parser: reflection must check its tag.
   std::uint16_t flags;
 };
 
