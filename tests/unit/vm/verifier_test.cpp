@@ -118,7 +118,7 @@ TEST_F(Verifier, InferenceMergesToTheCommonSuperclass) {
 TEST_F(Verifier, SubroutinesKeepTheLocalsThatTheyDoNotWrite) {
   const auto calls = [](const Bytes& subroutine) {
     return join(
-        {Iconst0, Istore0, Jsr, u2(12), Iload0, Fconst0, Fstore0, Jsr, u2(6), Fload0, Pop2, Return, subroutine});
+        {Iconst0, Istore0, Jsr, u2(13), Iload0, Pop, Fconst0, Fstore0, Jsr, u2(6), Fload0, Pop, Return, subroutine});
   };
   EXPECT_EQ(verdict({.code = calls(join({Astore1, Ret, 1}))}, 49), "ok");
   EXPECT_EQ(verdict({.code = calls(join({Astore1, Iconst0, Istore0, Ret, 1}))}, 49), "Bad local variable type");
