@@ -13,3 +13,7 @@ include(cmake/Jdk.cmake)
 if(JARHOST_BUILD_TESTS)
   enable_testing()
 endif()
+
+if(JARHOST_BUILD_VM)
+  add_subdirectory(core/vm)
+endif()
