@@ -11,6 +11,8 @@ namespace jarhost::vm {
 
 // Sizes the heap from vm_options. False when the addresses cannot be had.
 bool initialize_heap();
+// Once Throwable can be instantiated. Stress mode starts here.
+void finish_heap_setup(Thread& thread);
 
 // A thread's buffer [tlab_top, tlab_end) is already zero. Null when it has no room.
 inline Object* try_allocate(Thread& thread, const Class& type, std::size_t size) {
