@@ -19,8 +19,7 @@ bool load_core_native_library();
 // and so are roots. Leaves any exception pending.
 Slot call_native(Thread& thread, Method& method, Slot* arguments) noexcept;
 
-// JVMTI's events. The first may run agents' code; the second is called while the world is stopped.
+// JVMTI's one event. May run agents' code.
 void post_class_prepare(Thread& thread, Class& type);
-void post_class_unload(Class& type);
 
 }  // namespace jarhost::vm

@@ -1,0 +1,49 @@
+// What JNI keeps for each thread. Local references are the thread's handles; a frame is a stretch of them.
+#pragma once
+
+#include <vector>
+
+#include "core/vm/runtime/thread.hpp"
+
+namespace jarhost::vm {
+
+struct LocalFrame {
+  Ref* base = nullptr;
+  std::size_t first_free_cell = 0;  // In JniState::free_cells.
+  std::size_t first_pushed = 0;     // In JniState::pushed_frames: PopLocalFrame cannot go below this.
+};
+
+struct JniState {
+  LocalFrame frame;
+  std::vector<LocalFrame> pushed_frames;  // Those that PushLocalFrame has covered.
+  std::vector<Ref*> free_cells;           // Deleted from the middle of their frame.
+  std::vector<Ref*> entered_monitors;     // Global roots.
+  int critical_depth = 0;
+};
+
+inline JniState& jni_state_of(Thread& thread) { return *static_cast<JniState*>(thread.jni_state); }
+
+// Around a call into native code: frees its local references, even those of frames that it did not pop.
+class NativeCallFrame {
+ public:
+  explicit NativeCallFrame(Thread& thread) : thread_(thread), state_(jni_state_of(thread)), outer_(state_.frame) {
+    state_.frame = own_ = {thread.handle_top, state_.free_cells.size(), state_.pushed_frames.size()};
+  }
+  NativeCallFrame(const NativeCallFrame&) = delete;
+  NativeCallFrame& operator=(const NativeCallFrame&) = delete;
+  ~NativeCallFrame() {
+    thread_.handle_top = own_.base;
+    state_.free_cells.resize(own_.first_free_cell);
+    state_.pushed_frames.resize(own_.first_pushed);
+    state_.critical_depth = 0;
+    state_.frame = outer_;
+  }
+
+ private:
+  Thread& thread_;
+  JniState& state_;
+  LocalFrame outer_;
+  LocalFrame own_;
+};
+
+}  // namespace jarhost::vm
