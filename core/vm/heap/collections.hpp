@@ -1,0 +1,21 @@
+// One collection from start to end, with its bookkeeping.
+#pragma once
+
+#include "core/vm/runtime/thread.hpp"
+
+namespace jarhost::vm {
+
+enum class Collection : u8 {
+  Minor,
+  Full,
+  Requested,  // A full one that also gives all free memory back.
+  LastResort  // A full one that clears every soft reference.
+};
+
+// Stops the world, if it is not stopped yet.
+void collect(Thread& thread, Collection kind, const char* cause);
+
+// How many there have been; it tells a thread whether another has collected while it waited.
+u64 collection_count();
+
+}  // namespace jarhost::vm

@@ -1,0 +1,78 @@
+// One bit for each word of the heap, set for every word of a live object. The live words before an object then give
+// its address after compaction, so no object needs a forwarding pointer and the heap is passed over only once.
+#pragma once
+
+#include <bit>
+
+#include "core/vm/heap/spaces.hpp"
+
+namespace jarhost::vm {
+
+class LiveMap {
+ public:
+  bool reserve();
+
+  [[nodiscard]] bool is_marked(Ref ref) const { return (bits_[block_of(ref)] >> bit_of(ref) & 1) != 0; }
+
+  // The first word is marked when the object is found, and the rest when it is scanned.
+  bool try_mark(Ref ref) {
+    u64& block = bits_[block_of(ref)];
+    const u64 bit = u64{1} << bit_of(ref);
+    if ((block & bit) != 0) return false;
+    block |= bit;
+    return true;
+  }
+  void mark_extent(Ref ref, std::size_t size) {
+    u64* block = &bits_[block_of(ref)];
+    u64 mask = ~u64{0} << bit_of(ref);
+    std::size_t end = bit_of(ref) + (size >> kRefShift);
+    for (; end > 64; end -= 64) {
+      *block++ |= mask;
+      mask = ~u64{0};
+    }
+    *block |= mask & ~u64{0} >> (64 - end);
+  }
+
+  // The first marked word from `address` on, or else `end`.
+  [[nodiscard]] std::uintptr_t next_marked(std::uintptr_t address, std::uintptr_t end) const {
+    for (; address < end; address = (address | (kBlockSize - 1)) + 1) {
+      const Ref ref = encode(object_at(address));
+      const u64 rest = bits_[block_of(ref)] >> bit_of(ref);
+      if (rest != 0) return address + (static_cast<std::uintptr_t>(std::countr_zero(rest)) << kRefShift);
+    }
+    return end;
+  }
+  // The end of the stretch at the space's start that holds no garbage, give or take a block.
+  [[nodiscard]] Ref dense_prefix_end(const Space& space) const;
+
+  // Plans to move the space's live words to `destination`, and returns where they will end.
+  std::uintptr_t plan(const Space& space, std::uintptr_t destination);
+  [[nodiscard]] Ref destination_of(Ref ref) const {
+    const u64 before = bits_[block_of(ref)] & ((u64{1} << bit_of(ref)) - 1);
+    return Ref{destinations_[block_of(ref)] + count_ones(before)};
+  }
+
+  void clear(const Space& space);
+
+ private:
+  static constexpr std::size_t kBlockSize = 64 << kRefShift;
+
+  static u32 block_of(Ref ref) { return static_cast<u32>(ref) / 64; }
+  static u32 bit_of(Ref ref) { return static_cast<u32>(ref) % 64; }
+  // Without -mpopcnt the compiler calls a slow routine; every processor that can run the JIT has the instruction.
+  static u32 count_ones(u64 word) {
+#ifdef __x86_64__
+    asm("popcnt %0, %0" : "+r"(word) : : "cc");
+    return static_cast<u32>(word);
+#else
+    return std::popcount(word);
+#endif
+  }
+
+  u64* bits_ = nullptr;
+  u32* destinations_ = nullptr;  // Of each block's first live word.
+};
+
+inline LiveMap live_map;
+
+}  // namespace jarhost::vm

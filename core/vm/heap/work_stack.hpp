@@ -1,0 +1,35 @@
+// What a trace has yet to look at. Unlike std::vector's, its push is small enough to be inlined everywhere.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace jarhost::vm {
+
+template <class T>
+class WorkStack {
+ public:
+  [[nodiscard]] bool empty() const { return top_ == items_.data(); }
+  [[nodiscard]] std::size_t size() const { return top_ - items_.data(); }
+
+  [[gnu::always_inline]] void push(T item) {
+    if (top_ == end_) [[unlikely]]
+      grow();
+    *top_++ = item;
+  }
+  T pop() { return *--top_; }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    const std::size_t count = size();
+    items_.resize(count * 2 + 512);
+    top_ = items_.data() + count;
+    end_ = items_.data() + items_.size();
+  }
+
+  std::vector<T> items_;
+  T* top_ = nullptr;
+  T* end_ = nullptr;
+};
+
+}  // namespace jarhost::vm
