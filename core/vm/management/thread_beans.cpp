@@ -1,0 +1,250 @@
+// ThreadMXBean: counts, CPU time, allocation, what each thread waits for, and deadlocks.
+#include <ctime>
+
+#include "core/vm/heap/heap.hpp"
+#include "core/vm/heap/heap_usage.hpp"
+#include "core/vm/jdk/backtrace.hpp"
+#include "core/vm/jdk/java_threads.hpp"
+#include "core/vm/loading/loading.hpp"
+#include "core/vm/management/jmm.hpp"
+#include "core/vm/management/thread_statistics.hpp"
+#include "core/vm/runtime/calls.hpp"
+#include "core/vm/runtime/frames.hpp"
+#include "core/vm/runtime/monitors.hpp"
+
+namespace jarhost::vm {
+namespace {
+
+constexpr const char* kOwnableSynchronizer = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+KnownClass ownable_synchronizer{kOwnableSynchronizer};
+KnownField<Object*> synchronizer_owner{kOwnableSynchronizer, "exclusiveOwnerThread"};
+KnownField<i64> bean_thread_id{"java/lang/Thread", "tid"};
+KnownField<ThreadStatus> bean_thread_status{"java/lang/Thread", "threadStatus"};
+KnownField<Object*> bean_park_blocker{"java/lang/Thread", "parkBlocker"};
+KnownMethod new_thread_info{"java/lang/management/ThreadInfo", "<init>",
+                            "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
+                            "[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};
+
+std::mutex thread_counts_mutex;
+ThreadCounts thread_counts{};
+std::atomic<u64> allocated_by_ended_threads = 0;
+
+// Hold thread_list_mutex(), or stop the world.
+std::vector<Thread*> bean_threads() {
+  std::vector<Thread*> threads = all_threads();
+  std::erase_if(threads,
+                [](Thread* thread) { return thread->object() == nullptr || thread_of(thread->object()) != thread; });
+  return threads;
+}
+
+// With the same care.
+Thread* thread_with_id(i64 id) {
+  for (Thread* thread : bean_threads()) {
+    if (bean_thread_id.get(thread->object()) == id) return thread;
+  }
+  return nullptr;
+}
+
+// Id 0 is the caller's; a thread that is not alive measures -1.
+i64 measure_thread(Thread& caller, i64 id, FunctionRef<i64(const Thread&)> measure) {
+  if (id == 0) return measure(caller);
+  const std::lock_guard lock{thread_list_mutex()};
+  const Thread* thread = thread_with_id(id);
+  return thread == nullptr ? -1 : measure(*thread);
+}
+
+jlong jmm_cpu_time(Thread& caller, jlong id, jboolean with_system) {
+  return measure_thread(caller, id, [&](const Thread& thread) -> i64 {
+    if (thread.os_id == 0) return 0;
+    // How Linux numbers one thread's clocks; pthread_getcpuclockid offers only the one that includes system time.
+    const auto clock =
+        static_cast<clockid_t>(~static_cast<u32>(thread.os_id) << 3 | (with_system != JNI_FALSE ? 6U : 5U));
+    timespec time{};
+    return clock_gettime(clock, &time) == 0 ? time.tv_sec * 1'000'000'000 + time.tv_nsec : -1;
+  });
+}
+
+jlong jmm_allocation(Thread& caller, jlong id) {
+  return measure_thread(caller, id, [](const Thread& thread) -> i64 { return bytes_allocated_by(thread); });
+}
+
+template <auto Measure, class... Extra>
+void jmm_measure_each(Thread& caller, jlongArray ids, jlongArray out, Extra... extra) {
+  std::ranges::transform(handle_of(ids).array()->elements<i64>(), handle_of(out).array()->data<i64>(),
+                         [&](i64 id) { return Measure(caller, id, extra...); });
+}
+
+jlong jmm_total_allocation(Thread& /*caller*/) {
+  const std::lock_guard lock{thread_list_mutex()};
+  u64 total = allocated_by_ended_threads;
+  for (const Thread* thread : bean_threads()) total += bytes_allocated_by(*thread);
+  return static_cast<jlong>(total);
+}
+
+struct Awaited {
+  Object* lock = nullptr;
+  Object* owner = nullptr;  // A java.lang.Thread.
+  bool is_monitor = false;
+};
+
+// While the world is stopped.
+Awaited awaited_by(const Thread& thread) {
+  const ThreadStatus status = bean_thread_status.get(thread.object());
+  if (status == ThreadStatus::Parked || status == ThreadStatus::TimedParked) {
+    Object* blocker = bean_park_blocker.get(thread.object());
+    return {blocker, ownable_synchronizer.has_instance(blocker) ? synchronizer_owner.get(blocker) : nullptr, false};
+  }
+  Object* lock = decode(thread.blocked_on);
+  if (lock == nullptr || status == ThreadStatus::Runnable) return {};
+  const Thread* owner = monitor_owner(lock);
+  return {lock, owner == nullptr || owner == &thread ? nullptr : owner->object(), true};
+}
+
+Object* array_of_handles(Thread& caller, std::string_view type, const std::vector<Handle>& handles) {
+  return make_bean_array(caller, type, handles.size(), [&](std::size_t i) { return handles[i].get(); });
+}
+
+struct ThreadSnapshot {
+  Handle thread;
+  ThreadStatus status;
+  Handle lock;
+  Handle lock_owner;
+  u64 blocked_count;
+  u64 waited_count;
+  std::vector<Handle> monitors = {};
+  std::vector<Handle> synchronizers = {};
+};
+
+struct InfoRequest {
+  bool monitors;
+  bool synchronizers;
+};
+
+// While the world is stopped. A locked object is always in its locker's frames, which need it to unlock. Of the
+// synchronizers that a thread owns, only those that another is parked on can be found without walking the heap.
+ThreadSnapshot snapshot_of(Thread& caller, Thread& thread, InfoRequest request) {
+  const Awaited awaited = awaited_by(thread);
+  ThreadSnapshot snapshot{caller.hold(thread.object()), bean_thread_status.get(thread.object()),
+                          caller.hold(awaited.lock),    caller.hold(awaited.owner),
+                          thread.blocked_count,         thread.waited_count};
+  std::unordered_set<Object*> seen{nullptr};
+  if (request.monitors) {
+    visit_frame_roots(thread, [&](Ref& root) {
+      if (seen.insert(decode(root)).second && monitor_owner(decode(root)) == &thread)
+        snapshot.monitors.push_back(caller.hold(decode(root)));
+    });
+  }
+  seen.clear();
+  for (const Thread* other : request.synchronizers ? bean_threads() : std::vector<Thread*>{}) {
+    const Awaited wanted = awaited_by(*other);
+    if (!wanted.is_monitor && wanted.owner == thread.object() && seen.insert(wanted.lock).second) {
+      snapshot.synchronizers.push_back(caller.hold(wanted.lock));
+    }
+  }
+  return snapshot;
+}
+
+Object* thread_info_of(Thread& caller, const ThreadSnapshot& snapshot, i32 max_depth) {
+  constexpr i64 kNotMeasured = -1;
+  const HandleScope scope{caller};
+  const Handle stack = caller.hold(
+      max_depth == 0 ? nullptr : stack_trace_of(caller, snapshot.thread, max_depth < 0 ? INT32_MAX : max_depth));
+  const Handle monitors = caller.hold(array_of_handles(caller, "java/lang/Object", snapshot.monitors));
+  const Handle synchronizers = caller.hold(array_of_handles(caller, "java/lang/Object", snapshot.synchronizers));
+  const Handle depths = caller.hold(new_array(caller, primitive_array_class(Kind::Int), monitors.array()->length));
+  std::ranges::fill(depths.array()->elements<i32>(), -1);
+  return construct(caller, new_thread_info, snapshot.thread, snapshot.status, snapshot.lock, snapshot.lock_owner,
+                   snapshot.blocked_count, kNotMeasured, snapshot.waited_count, kNotMeasured, stack, monitors, depths,
+                   synchronizers);
+}
+
+// Null `ids` asks for every thread.
+Object* jmm_dump_threads(Thread& caller, jlongArray ids, jboolean monitors, jboolean synchronizers, jint max_depth) {
+  std::vector<std::optional<ThreadSnapshot>> snapshots;
+  {
+    const StoppedWorld stopped{caller};
+    std::vector<Thread*> threads = bean_threads();
+    if (ids != nullptr) {
+      threads.clear();
+      std::ranges::transform(handle_of(ids).array()->elements<i64>(), std::back_inserter(threads), thread_with_id);
+    }
+    for (Thread* thread : threads) {
+      snapshots.emplace_back();
+      if (thread != nullptr) snapshots.back() = snapshot_of(caller, *thread, {monitors != 0, synchronizers != 0});
+    }
+  }
+  return make_bean_array(caller, "java/lang/management/ThreadInfo", snapshots.size(), [&](std::size_t i) {
+    return snapshots[i] ? thread_info_of(caller, *snapshots[i], max_depth) : nullptr;
+  });
+}
+
+jint jmm_thread_info(Thread& caller, jlongArray ids, jint max_depth, jobjectArray out) {
+  auto* infos = static_cast<Array*>(jmm_dump_threads(caller, ids, JNI_FALSE, JNI_FALSE, max_depth));
+  for (i32 i = 0; i < infos->length; ++i) handle_of(out).array()->set(i, infos->get(i));
+  return 0;
+}
+
+Object* jmm_deadlocks(Thread& caller, jboolean monitors_only) {
+  std::vector<Handle> stuck;
+  {
+    const StoppedWorld stopped{caller};
+    std::unordered_map<Object*, Object*> waits_for;
+    for (const Thread* thread : bean_threads()) {
+      const Awaited awaited = awaited_by(*thread);
+      const bool counts = awaited.is_monitor ? bean_thread_status.get(thread->object()) == ThreadStatus::Blocked
+                                             : monitors_only == JNI_FALSE;
+      if (counts && awaited.owner != nullptr && awaited.owner != thread->object())
+        waits_for[thread->object()] = awaited.owner;
+    }
+    for (const auto& [start, first] : waits_for) {
+      auto step = waits_for.find(first);
+      for (std::size_t left = waits_for.size(); left > 0 && step != waits_for.end() && step->first != start; --left) {
+        step = waits_for.find(step->second);
+      }
+      if (step != waits_for.end() && step->first == start) stuck.push_back(caller.hold(start));
+    }
+  }
+  return stuck.empty() ? nullptr : array_of_handles(caller, "java/lang/Thread", stuck);
+}
+
+Object* jmm_monitor_deadlocks(Thread& caller) { return jmm_deadlocks(caller, JNI_TRUE); }
+
+}  // namespace
+
+void count_thread_start(const Thread& thread) {
+  const std::lock_guard lock{thread_counts_mutex};
+  ++thread_counts.started;
+  thread_counts.daemons += thread.daemon ? 1 : 0;
+  thread_counts.peak = std::max(thread_counts.peak, ++thread_counts.live);
+}
+
+void count_thread_end(const Thread& thread) {
+  allocated_by_ended_threads += bytes_allocated_by(thread);
+  const std::lock_guard lock{thread_counts_mutex};
+  thread_counts.daemons -= thread.daemon ? 1 : 0;
+  --thread_counts.live;
+}
+
+ThreadCounts count_threads() {
+  const std::lock_guard lock{thread_counts_mutex};
+  return thread_counts;
+}
+
+void reset_thread_peak() {
+  const std::lock_guard lock{thread_counts_mutex};
+  thread_counts.peak = thread_counts.live;
+}
+
+void add_thread_functions(JmmTable& table) {
+  table.set<jmm_thread_info>(JmmSlot::ThreadInfo);
+  table.set<jmm_dump_threads>(JmmSlot::DumpThreads);
+  table.set<jmm_cpu_time>(JmmSlot::OneThreadCpuTime);
+  table.set<jmm_measure_each<jmm_cpu_time, jboolean>>(JmmSlot::ThreadCpuTimes);
+  table.set<jmm_allocation>(JmmSlot::OneThreadAllocation);
+  table.set<jmm_measure_each<jmm_allocation>>(JmmSlot::ThreadAllocations);
+  table.set<jmm_total_allocation>(JmmSlot::TotalThreadAllocation);
+  table.set<jmm_deadlocks>(JmmSlot::Deadlocks);
+  table.set<jmm_monitor_deadlocks>(JmmSlot::MonitorDeadlocks);
+}
+
+}  // namespace jarhost::vm
