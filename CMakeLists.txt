@@ -9,9 +9,16 @@ option(JARHOST_UNITY "Compile each folder in batches: a quicker clean build, a s
 
 include(cmake/Toolchain.cmake)
 include(cmake/Jdk.cmake)
+include(cmake/Java.cmake)
 
 if(JARHOST_BUILD_TESTS)
   enable_testing()
+endif()
+
+if(JARHOST_BUILD_HOST)
+  add_subdirectory(spi)
+  add_subdirectory(plugins)
+  add_subdirectory(core/host)
 endif()
 
 if(JARHOST_BUILD_VM)

@@ -20,7 +20,7 @@ struct JarSource {
     Root,        // `location` is a jar's name in the root, with or without ".jar".
     PathInRoot,  // `location` is a path that must stay inside the root; a relative one starts there.
     Path,        // `location` is any path.
-    Upload,      // `location` is a file under Host::upload_dir(). The host may move it; the caller removes what stays.
+    Upload,      // `location` is a file under Host::upload_dir(). The caller removes it afterwards.
   };
   Kind kind = Kind::Root;
   std::string location;
@@ -52,7 +52,8 @@ enum class Confirm {
 // The JVM in this process and the plugins in it; there can be one Host in a process's life.
 //
 // Every method may be called from any thread, which is attached to the JVM at first use (give it at least 1 MiB of
-// stack), runs on that thread, and throws Error. Those that take a Waiter run plugin code and so may block.
+// stack), runs on that thread, and throws Error. Those that change a plugin may block until its deadline;
+// those that take a Waiter may, on a stock JVM, block for ever.
 // The host logs through spdlog's default logger. What plugins print goes to file descriptors 1 and 2.
 class Host {
  public:
@@ -68,13 +69,13 @@ class Host {
   [[nodiscard]] bool ready() const;
 
   // boot-pkg's load: false, with nothing changed, if a plugin of that name exists.
-  bool load(const JarSource& source, Waiter* waiter = nullptr);
+  bool load(const JarSource& source);
   // Installs the jar, or swaps it in for the running version. Refuses a jar without providers.
-  Deployment deploy(const JarSource& source, Waiter* waiter = nullptr);
-  PluginInfo rollback(std::string_view name, Waiter* waiter = nullptr);
+  Deployment deploy(const JarSource& source);
+  PluginInfo rollback(std::string_view name);
   // New settings reach the plugin by a swap to a fresh copy, so one that it rejects changes nothing.
-  PluginInfo configure(std::string_view name, const Reconfiguration& change, Waiter* waiter = nullptr);
-  UnloadReport unload(std::string_view name, Confirm confirm, Waiter* waiter = nullptr);
+  PluginInfo configure(std::string_view name, const Reconfiguration& change);
+  UnloadReport unload(std::string_view name, Confirm confirm);
   // Does all that loading would, short of running the jar's code, and installs nothing.
   JarReport check(const std::string& path);
 

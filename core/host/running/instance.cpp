@@ -1,0 +1,87 @@
+#include "core/host/running/instance.hpp"
+
+#include <algorithm>
+
+#include "core/host/jars/services.hpp"
+#include "core/host/jvm/host_classes.hpp"
+#include "core/host/loading/providers.hpp"
+#include "core/host/support/fail.hpp"
+
+namespace jarhost::host {
+
+Instance::Instance(InstanceSpec spec, const OpenBundle& opened)
+    : spec_(std::move(spec)),
+      bundle_(opened.bundle),
+      loader_(std::make_unique<PluginLoader>(spec_.name, opened, spec_.log)),
+      java_loader_(loader_->java()),
+      own_providers_(loader_->providers(kBootService)) {
+  const Frame frame;
+  add_providers(spec_.host_providers);
+  const std::size_t inherited = providers_.size();
+  add_providers(own_providers_);
+  for (std::size_t i = inherited; i < providers_.size(); ++i) load(*providers_[i]);
+
+  const std::vector<std::string> handlers = loader_->providers(kHandlerService);
+  if (handlers.size() > 1) {
+    fail(ErrorKind::BadJar, "META-INF/services/{} names both {} and {}; a plugin has one handler", kHandlerService,
+         handlers[0], handlers[1]);
+  }
+  if (handlers.empty()) return;
+  handler_name_ = handlers.front();
+  handler_class_ = Global(load_provider(java_loader_, handler_name_, kHandlerService));
+}
+
+Instance::Instance(InstanceSpec spec) : spec_(std::move(spec)), java_loader_(host_loader()) {
+  add_providers(spec_.host_providers);
+}
+
+void Instance::add_providers(const std::vector<std::string>& names) {
+  const bool inherited = &names == &spec_.host_providers;
+  for (const std::string& name : names) {
+    if (!inherited && std::ranges::count(spec_.host_providers, name) != 0) continue;
+    providers_.emplace_back(std::make_unique<Provider>())->name = name;
+  }
+}
+
+void Instance::load(Provider& provider) const {
+  std::call_once(provider.loaded,
+                 [&] { provider.type = Global(load_provider(java_loader_, provider.name, kBootService)); });
+}
+
+std::string Instance::title() const {
+  return loader_ ? fmt::format("plugin '{}'", spec_.name) : "the host's class path";
+}
+
+Instance::Admission::Admission(std::shared_ptr<Instance> instance)
+    : instance_(std::move(instance)), number_(instance_->admitted_++) {
+  ++instance_->in_flight_;
+}
+
+Instance::Admission::~Admission() {
+  if (!instance_) return;
+  --instance_->in_flight_;
+  instance_->wake_drainer();
+}
+
+void Instance::count_stuck(int change) {
+  stuck_ += change;
+  wake_drainer();
+}
+
+void Instance::wake_drainer() {
+  if (!draining_) return;
+  const std::lock_guard lock(mutex_);
+  drained_.notify_all();
+}
+
+bool Instance::drain(Clock::duration patience) {
+  draining_ = true;
+  std::unique_lock lock(mutex_);
+  return drained_.wait_for(lock, patience, [this] { return in_flight_ <= stuck_; });
+}
+
+void Instance::mark_broken(const std::string& why) {
+  if (!broken_.exchange(true) && spec_.on_broken) spec_.on_broken(id(), why);
+}
+
+}  // namespace jarhost::host

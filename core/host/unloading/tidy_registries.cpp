@@ -1,0 +1,240 @@
+// The JDK's registries and caches.
+#include "core/host/jvm/host_classes.hpp"
+#include "core/host/unloading/object_walk.hpp"
+#include "core/host/unloading/rules.hpp"
+
+namespace jarhost::host {
+namespace {
+
+// How far from a registry's entry the plugin's object may be.
+constexpr int kEntryDepth = 3;
+
+std::vector<Ref> values_of(Ref map) { return map.call("values", "()Ljava/util/Collection;").members(); }
+
+std::vector<Ref> drain_iterator(Ref iterator, const char* has_next, const char* next) {
+  std::vector<Ref> all;
+  while (iterator.call_number(has_next, "()Z") != 0) all.push_back(iterator.call(next, "()Ljava/lang/Object;"));
+  return all;
+}
+
+// A report should name the plugin's class, not the JDK's wrapper around it.
+std::string own_class_in(const Tidying& tidying, Ref object) {
+  std::string name = object.type().class_name();
+  ObjectWalk walk;
+  walk.add_root(object);
+  walk.run(200, [&](const ObjectWalk::Edge& edge) {
+    if (edge.owner != tidying.plugin()) return edge.is_container() ? ObjectWalk::Next::Follow : ObjectWalk::Next::Skip;
+    name = edge.shape->name;
+    return ObjectWalk::Next::Stop;
+  });
+  return name;
+}
+
+// Resets a property of a logger or handler if its value is the plugin's.
+void reset_if_owned(Tidying& tidying, const TidyRule& rule, Ref object, std::string_view property, Ref replacement) {
+  const std::string type = fmt::format("Ljava/util/logging/{};", property);
+  const Ref value = object.call(fmt::format("get{}", property).c_str(), ("()" + type).c_str());
+  if (!tidying.owns(value, 1)) return;
+  object.call(fmt::format("set{}", property).c_str(), ("(" + type + ")V").c_str(), replacement);
+  tidying.note("tidied", rule, value.type().class_name());
+}
+
+void tidy_handler(Tidying& tidying, const TidyRule& rule, Ref logger, Ref handler) {
+  if (!tidying.owns(handler, kEntryDepth)) return;
+  const std::string name = handler.type().class_name();
+  if (name == "jarhost.host.LoggingHandler" || name == "java.util.logging.ConsoleHandler") {
+    reset_if_owned(tidying, rule, handler, "Filter", {});
+    reset_if_owned(tidying, rule, handler, "Level",
+                   find_class("java/util/logging/Level").static_field("ALL", "Ljava/util/logging/Level;"));
+    reset_if_owned(tidying, rule, handler, "Formatter",
+                   find_class("java/util/logging/SimpleFormatter").construct("()V"));
+    reset_if_owned(tidying, rule, handler, "ErrorManager",
+                   find_class("java/util/logging/ErrorManager").construct("()V"));
+    return;
+  }
+  logger.call("removeHandler", "(Ljava/util/logging/Handler;)V", handler);
+  tidying.call_guarded(handler, "close", "()V");
+  tidying.note("tidied", rule, name);
+}
+
+void purge_listeners(Tidying& tidying, const TidyRule& rule, ObjectWalk& walk) {
+  constexpr int kDepthOfEmitter = 3;
+  const Ref broadcaster = find_class("javax/management/NotificationBroadcasterSupport");
+  const Ref emitter = find_class("sun/management/NotificationEmitterSupport");
+  walk.run(20'000, [&](const ObjectWalk::Edge& edge) {
+    if (edge.target.is_a(broadcaster)) {
+      purge(tidying, rule, edge.target.field("listenerList", "Ljava/util/List;"), kEntryDepth);
+    } else if (edge.target.is_a(emitter)) {
+      // Its readers take no lock, and count on the list being replaced rather than changed.
+      const Monitor monitor(edge.target.field("listenerLock", "Ljava/lang/Object;"));
+      const Ref copy =
+          find_class("java/util/ArrayList")
+              .construct("(Ljava/util/Collection;)V", edge.target.field("listenerList", "Ljava/util/List;"));
+      if (purge(tidying, rule, copy, kEntryDepth) > 0) edge.target.set_field("listenerList", "Ljava/util/List;", copy);
+    }
+    return edge.is_container() && edge.depth < kDepthOfEmitter ? ObjectWalk::Next::Follow : ObjectWalk::Next::Skip;
+  });
+}
+
+// Each is a com.sun.jmx.mbeanserver.NamedObject.
+std::vector<Ref> registered_mbeans(Ref server) {
+  const Ref repository = server.field("mbsInterceptor", "Ljavax/management/MBeanServer;")
+                             .field("repository", "Lcom/sun/jmx/mbeanserver/Repository;");
+  return repository
+      .call("query", "(Ljavax/management/ObjectName;Ljavax/management/QueryExp;)Ljava/util/Set;", Ref(), Ref())
+      .members();
+}
+
+}  // namespace
+
+int purge(Tidying& tidying, const TidyRule& rule, Ref container, int depth) {
+  const bool is_map = container.is_a(find_class("java/util/Map"));
+  std::vector<Ref> entries;
+  {
+    const Monitor monitor(container);
+    entries = (is_map ? container.call("entrySet", "()Ljava/util/Set;") : container).members();
+  }
+  int removed = 0;
+  for (const Ref entry : entries) {
+    const Ref key = is_map ? entry.call("getKey", "()Ljava/lang/Object;") : entry;
+    const Ref value = is_map ? entry.call("getValue", "()Ljava/lang/Object;") : Ref();
+    const Ref own = tidying.owns(value, depth) ? value : tidying.owns(key, depth) ? key : Ref();
+    if (!own) continue;
+    tidying.note("tidied", rule, own_class_in(tidying, own));
+    // Removing asks the key for its hash code, which may be the plugin's code.
+    tidying.call_guarded(container, "remove",
+                         is_map ? "(Ljava/lang/Object;)Ljava/lang/Object;" : "(Ljava/lang/Object;)Z", key);
+    ++removed;
+  }
+  return removed;
+}
+
+void purge_static(Tidying& tidying, const TidyRule& rule, Ref type) {
+  purge(tidying, rule, type.static_field(rule.field, rule.signature), kEntryDepth);
+}
+
+void clear_static(Tidying& /*tidying*/, const TidyRule& rule, Ref type) {
+  const Ref cache = type.static_field(rule.field, rule.signature);
+  const Monitor monitor(cache);
+  cache.call("clear", "()V");
+}
+
+// Every unload comes here and nearly all entries are strings, so the table is read without running Java code.
+void purge_system_properties(Tidying& tidying, const TidyRule& rule, Ref type) {
+  constexpr const char* kNode = "Ljava/util/concurrent/ConcurrentHashMap$Node;";
+  JNIEnv* env = jni();
+  const Ref map =
+      type.static_field(rule.field, rule.signature).field("map", "Ljava/util/concurrent/ConcurrentHashMap;");
+  const Ref string = find_class("java/lang/String");
+  const Ref node_class = find_class("java/util/concurrent/ConcurrentHashMap$Node");
+  jfieldID key = node_class.field_id("key", "Ljava/lang/Object;");
+  jfieldID value = node_class.field_id("val", "Ljava/lang/Object;");
+  jfieldID next = node_class.field_id("next", kNode);
+  for (Ref node : map.field("table", "[Ljava/util/concurrent/ConcurrentHashMap$Node;").elements()) {
+    for (; node; node = env->GetObjectField(node.get(), next)) {
+      if (Ref(env->GetObjectField(node.get(), key)).is_a(string) &&
+          Ref(env->GetObjectField(node.get(), value)).is_a(string))
+        continue;
+      purge(tidying, rule, map, kEntryDepth + 2);
+      return;
+    }
+  }
+}
+
+void close_cached_jars(Tidying& tidying, const TidyRule& rule, Ref type) {
+  std::vector<Ref> jars;
+  {
+    const Monitor monitor(type.static_field("instance", "Lsun/net/www/protocol/jar/JarFileFactory;"));
+    jars = values_of(type.static_field(rule.field, rule.signature));
+  }
+  for (const Ref jar : jars) {
+    // Closing also takes it out of the cache.
+    if (jar.call("getName", "()Ljava/lang/String;").text().starts_with(tidying.instance().loader()->file_prefix())) {
+      jar.call("close", "()V");
+    }
+  }
+}
+
+// Security.getProviders would load every provider that the JDK has.
+void remove_security_providers(Tidying& tidying, const TidyRule& rule, Ref type) {
+  for (const Ref config : type.static_field(rule.field, rule.signature)
+                              .field("configs", "[Lsun/security/jca/ProviderConfig;")
+                              .elements()) {
+    const Ref provider = config.field("provider", "Ljava/security/Provider;");
+    if (!tidying.owns(provider, 0)) continue;
+    const Ref name = provider.field("name", "Ljava/lang/String;");
+    find_class("java/security/Security").call_static("removeProvider", "(Ljava/lang/String;)V", name);
+    tidying.note("tidied", rule, name.text());
+  }
+}
+
+void remove_zone_rules(Tidying& tidying, const TidyRule& rule, Ref type) {
+  if (purge(tidying, rule, type.static_field(rule.field, rule.signature), 0) == 0) return;
+  const Ref zones = type.static_field("ZONES", "Ljava/util/concurrent/ConcurrentMap;");
+  purge(tidying, rule, zones, 0);
+  const Ref ids = find_class("java/util/Set");
+  type.set_static_field(
+      "ZONE_IDS", "Ljava/util/Set;",
+      ids.call_static("copyOf", "(Ljava/util/Collection;)Ljava/util/Set;", zones.call("keySet", "()Ljava/util/Set;")));
+}
+
+void remove_image_providers(Tidying& tidying, const TidyRule& rule, Ref type) {
+  const Ref registry = type.call_static("getDefaultInstance", "()Ljavax/imageio/spi/IIORegistry;");
+  for (const Ref category :
+       drain_iterator(registry.call("getCategories", "()Ljava/util/Iterator;"), "hasNext", "next")) {
+    const Ref providers =
+        registry.call("getServiceProviders", "(Ljava/lang/Class;Z)Ljava/util/Iterator;", category, false);
+    for (const Ref provider : drain_iterator(providers, "hasNext", "next")) {
+      if (!tidying.owns(provider, 0)) continue;
+      tidying.call_guarded(registry, "deregisterServiceProvider", "(Ljava/lang/Object;)V", provider);
+      tidying.note("tidied", rule, provider.type().class_name());
+    }
+  }
+}
+
+void flush_bean_info(Tidying& /*tidying*/, const TidyRule& /*rule*/, Ref type) {
+  type.call_static("flushCaches", "()V");
+}
+
+void tidy_loggers(Tidying& tidying, const TidyRule& rule, Ref type) {
+  const Ref manager = type.static_field(rule.field, rule.signature);
+  purge(tidying, rule, manager.field("listeners", "Ljava/util/Map;"), 1);
+  for (const Ref name :
+       drain_iterator(manager.call("getLoggerNames", "()Ljava/util/Enumeration;"), "hasMoreElements", "nextElement")) {
+    const Frame frame;
+    const Ref logger = manager.call("getLogger", "(Ljava/lang/String;)Ljava/util/logging/Logger;", name);
+    if (!logger || owner_of_class(logger.type()) != kNoPlugin) continue;
+    reset_if_owned(tidying, rule, logger, "Level", {});
+    reset_if_owned(tidying, rule, logger, "Filter", {});
+    for (const Ref handler : logger.call("getHandlers", "()[Ljava/util/logging/Handler;").elements()) {
+      tidy_handler(tidying, rule, logger, handler);
+    }
+  }
+}
+
+void remove_mbeans(Tidying& tidying, const TidyRule& rule, Ref type) {
+  const TidyRule listener_rule{"MBean listener", rule.class_name, nullptr};
+  for (const Ref server :
+       type.call_static("findMBeanServer", "(Ljava/lang/String;)Ljava/util/ArrayList;", Ref()).members()) {
+    ObjectWalk others;
+    for (const Ref named : registered_mbeans(server)) {
+      const Ref mbean = named.field("object", "Ljavax/management/DynamicMBean;");
+      if (!tidying.owns(mbean, 2)) {
+        others.add_root(mbean);
+        continue;
+      }
+      const Ref name = named.field("name", "Ljavax/management/ObjectName;");
+      tidying.call_guarded(server, "unregisterMBean", "(Ljavax/management/ObjectName;)V", name);
+      tidying.note("tidied", rule, name.call("toString", "()Ljava/lang/String;").text());
+    }
+    purge_listeners(tidying, listener_rule, others);
+  }
+}
+
+void remove_platform_listeners(Tidying& tidying, const TidyRule& rule, Ref type) {
+  ObjectWalk walk;
+  walk.add_statics(type);
+  purge_listeners(tidying, rule, walk);
+}
+
+}  // namespace jarhost::host

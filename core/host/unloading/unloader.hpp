@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/host/host.hpp"
+#include "core/host/running/instance.hpp"
+
+namespace jarhost::host {
+
+// Takes an instance that no new call can reach through the steps of unloading: drain, tidy, revoke, confirm.
+class Unloader {
+ public:
+  UnloadReport unload(std::shared_ptr<Instance> instance, std::string reason, Confirm confirm);
+  // Returns soon: if calls are still under way, the rest happens when they have ended.
+  void unload_soon(std::shared_ptr<Instance> instance, std::string reason);
+  [[nodiscard]] std::vector<UnloadReport> reports(bool with_chains);
+  void finish() { background_.finish(); }
+
+  // The first step alone, which is all that the host's own end needs.
+  static void drain_and_stop(const std::shared_ptr<Instance>& instance);
+
+ private:
+  struct Unload {
+    UnloadReport report;
+    LoadId id = kNoPlugin;
+    Weak loader;
+    std::weak_ptr<Instance> instance;  // Alive while a stuck call holds it.
+    std::shared_ptr<PluginLog> log;
+    std::uint64_t class_file_bytes = 0;
+    int collections = 0;  // That it has survived.
+  };
+
+  void confirm_now(const Unload& unload);
+  void confirm_in_background();
+  [[nodiscard]] bool needs_collection() const;
+  void collect();
+  void judge(std::uint64_t freed_bytes, const std::vector<std::shared_ptr<Unload>>& collected_for);
+
+  std::mutex collecting_;
+  mutable std::mutex mutex_;
+  std::deque<std::shared_ptr<Unload>> history_;
+  std::vector<std::shared_ptr<Unload>> unconfirmed_;  // All but the freed.
+  std::uint64_t last_id_ = 0;
+  Clock::time_point last_unload_;
+  bool confirming_ = false;
+  Background background_;
+};
+
+}  // namespace jarhost::host
