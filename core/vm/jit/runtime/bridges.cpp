@@ -1,0 +1,143 @@
+// Calls between compiled code and the rest of the VM.
+#include <algorithm>
+
+#include "core/vm/interpreter/interpreter.hpp"
+#include "core/vm/interpreter/liveness.hpp"
+#include "core/vm/jit/jit.hpp"
+#include "core/vm/jit/runtime/compiled_method.hpp"
+#include "core/vm/jit/runtime/convention.hpp"
+#include "core/vm/jit/runtime/stubs.hpp"
+#include "core/vm/loading/lookup.hpp"
+#include "core/vm/runtime/calls.hpp"
+#include "core/vm/runtime/exceptions.hpp"
+#include "core/vm/runtime/safepoint.hpp"
+
+namespace jarhost::vm::jit {
+namespace {
+
+constexpr std::size_t kRegisterArguments = kArgumentRegisters.size();
+constexpr std::size_t kFewArguments = kRegisterArguments + kFewStackArguments;
+constexpr std::size_t kMostArguments = 256;
+
+// Closes the gap that the return address leaves between the arguments.
+template <class Body>
+Slot with_arguments(const Method& method, Slot* registers, Body body) {
+  if (method.argument_count <= kRegisterArguments) [[likely]]
+    return body(registers);
+  auto* all = static_cast<Slot*>(__builtin_alloca(method.argument_count * sizeof(Slot)));
+  std::copy_n(registers, kRegisterArguments, all);
+  std::copy_n(registers + kRegisterArguments + 1, method.argument_count - kRegisterArguments, all + kRegisterArguments);
+  return body(all);
+}
+
+void pop_entry_frame(Thread& thread, const Frame& entry) {
+  thread.top_frame = entry.caller;
+  thread.compiled_exit = entry.saved_compiled_exit;
+}
+
+template <std::size_t kCapacity>
+Slot enter_with(Stubs::Enter enter, Thread& thread, const CompiledMethod& code, Method& method, const Slot* arguments) {
+  Slot clean[kCapacity];
+  for (unsigned i = 0; i < method.argument_count; ++i) {
+    const bool is_narrow = i < kRegisterArguments && (code.wide_arguments >> i & 1) == 0;
+    clean[i] = is_narrow ? static_cast<u32>(arguments[i]) : arguments[i];
+  }
+  return enter(&thread, code.entry(), clean, &method);
+}
+
+[[gnu::noinline]] Slot enter_with_many(Thread& thread, const CompiledMethod& code, Method& method,
+                                       const Slot* arguments) {
+  return enter_with<kMostArguments>(stubs.enter_many, thread, code, method, arguments);
+}
+
+// The arguments are roots meanwhile.
+Slot poll_and_call(Thread& thread, Method& method, Slot* arguments) {
+  const Frame* entry = push_entry_frame(thread);
+  Code& code = *method.code.load(std::memory_order_relaxed);
+  Frame& frame = *push_frame(thread, code);
+  std::copy_n(arguments, method.argument_count, frame.registers());
+  frame.pc = code.first;
+  poll_safepoint(thread);
+  // The interpreter delivers asynchronous exceptions.
+  if (thread.requests.load(std::memory_order_relaxed) != 0) return resume_interpreter(thread);
+  // A reference that is never read may not have been updated.
+  const LiveRegisters live = live_before(code, code.first);
+  for (unsigned i = 0; i < method.argument_count; ++i) arguments[i] = live.is_live(i) ? frame.registers()[i] : 0;
+  pop_entry_frame(thread, *entry);
+  return invoke_leaving_exception(thread, method, arguments);
+}
+
+}  // namespace
+
+const void* interpreter_bridge() { return code_pointer(kInterpreterBridge); }
+
+Slot call_compiled(Thread& thread, Method& method, const Slot* arguments) noexcept {
+  const auto* code = static_cast<const CompiledMethod*>(method.compiled.load(std::memory_order_acquire));
+  if (code == nullptr) [[unlikely]]
+    return invoke_leaving_exception(thread, method, arguments);
+  const Frame* entry = thread.compiled_exit != nullptr ? push_entry_frame(thread) : nullptr;
+  const Slot result = method.argument_count <= kFewArguments
+                          ? enter_with<kFewArguments>(stubs.enter_few, thread, *code, method, arguments)
+                          : enter_with_many(thread, *code, method, arguments);
+  if (entry != nullptr) pop_entry_frame(thread, *entry);
+  return result;
+}
+
+std::optional<Slot> try_replace_frame(Thread& thread, Frame& frame) noexcept {
+  const CompiledMethod* code = find_loop_code(frame.pc->as<LoopInsn>());
+  if (code == nullptr) return std::nullopt;
+  if (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - code->frame_size < thread.native_stack_limit)
+    return std::nullopt;
+  static constexpr Slot kNoArguments[kFewArguments]{};
+  thread.top_frame = frame.caller;
+  return stubs.enter_few(&thread, code->entry(), kNoArguments, frame.registers());
+}
+
+Slot call_from_compiled(Thread& thread, Method& method, Slot* registers) noexcept {
+  return with_arguments(method, registers, [&](const Slot* arguments) {
+    const Kind result = method.result;
+    return clean_value(invoke_leaving_exception(thread, method, arguments), result);
+  });
+}
+
+Slot select_and_call(Thread& thread, Method& resolved, Slot* registers) noexcept {
+  try {
+    Class& receiver = from_slot<Object*>(registers[0])->type();
+    if (!receiver.is_subtype_of(*resolved.holder)) {
+      raise(thread, JavaError::IncompatibleClassChange,
+            fmt::format("Class {} does not implement the requested interface {}", receiver.java_name(),
+                        resolved.holder->java_name()));
+    }
+    // Selection reaches a safepoint only to raise.
+    return call_from_compiled(thread, select_method(thread, receiver, resolved), registers);
+  } catch (const JavaThrow&) {
+    return 0;
+  }
+}
+
+Slot check_and_call(Thread& thread, Method& method, Slot* registers) noexcept {
+  const auto* code = static_cast<const CompiledMethod*>(method.compiled.load(std::memory_order_acquire));
+  try {
+    if (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - (code != nullptr ? code->frame_size : 0) <
+        thread.native_stack_limit) {
+      raise_stack_overflow(thread);
+    }
+  } catch (const JavaThrow&) {
+    return 0;
+  }
+  return with_arguments(method, registers, [&](Slot* arguments) {
+    const Kind result = method.result;
+    return clean_value(poll_and_call(thread, method, arguments), result);
+  });
+}
+
+Slot call_runtime(Thread& thread, Builtin function, Slot* arguments) noexcept {
+  const HandleScope scope{thread};
+  try {
+    return function(thread, arguments);
+  } catch (const JavaThrow&) {
+    return 0;
+  }
+}
+
+}  // namespace jarhost::vm::jit
