@@ -1,6 +1,10 @@
 // The invocation API: creating the VM, and attaching threads to it.
 #include <jvmti.h>
 
+#include <algorithm>
+#include <array>
+#include <optional>
+
 #include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/jdk/lifecycle.hpp"
 #include "core/vm/jni/jni_table.hpp"

@@ -1,5 +1,7 @@
 // Arrays and direct buffers.
+#include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <limits>
 
 #include "core/vm/heap/heap.hpp"

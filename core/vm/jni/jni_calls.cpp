@@ -1,4 +1,5 @@
 // Call…Method and NewObject. All 93 functions go through one routine, which gives its result as a jvalue.
+#include <array>
 #include <cstdarg>
 
 #include "core/vm/heap/heap.hpp"

@@ -1,4 +1,6 @@
 // Classes, their members' ids, and the bridge to java.lang.reflect.
+#include <algorithm>
+
 #include "core/vm/jdk/reflection.hpp"
 #include "core/vm/jni/jni_table.hpp"
 #include "core/vm/jni/member_ids.hpp"

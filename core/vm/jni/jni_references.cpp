@@ -1,5 +1,6 @@
 // Local, global and weak references; monitors; and each thread's share of JNI.
 #include <algorithm>
+#include <memory>
 
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/jni/jni_state.hpp"

@@ -1,5 +1,7 @@
 // Strings always reach native code as copies, with a terminating zero.
+#include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/vm/classfile/modified_utf8.hpp"
 #include "core/vm/jdk/strings.hpp"

@@ -2,7 +2,11 @@
 // JVMTI_ERROR_NOT_AVAILABLE.
 #include <jvmti.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <cstring>
+#include <optional>
 
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jdk/java_threads.hpp"

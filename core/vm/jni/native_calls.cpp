@@ -5,6 +5,8 @@
 // function: the callee ignores what it did not declare. A float travels in the low half of its double or word.
 #include "core/vm/jni/native_calls.hpp"
 
+#include <array>
+
 #include "core/vm/jni/jni_state.hpp"
 #include "core/vm/jni/jni_table.hpp"
 #include "core/vm/jni/native_libraries.hpp"

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <array>
+
 #include "core/vm/base/options.hpp"
 #include "core/vm/classfile/modified_utf8.hpp"
 #include "core/vm/jdk/strings.hpp"

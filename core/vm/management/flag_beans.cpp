@@ -1,4 +1,7 @@
 // The few of HotSpot's flags that libraries read through HotSpotDiagnosticMXBean, to estimate sizes.
+#include <algorithm>
+#include <array>
+
 #include "core/vm/base/options.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jdk/strings.hpp"

@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include <chrono>
+
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/text.hpp"
 #include "core/vm/heap/heap.hpp"

@@ -1,4 +1,7 @@
 // Memory pools and their managers.
+#include <algorithm>
+#include <array>
+
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jdk/strings.hpp"

@@ -1,5 +1,9 @@
 // ThreadMXBean: counts, CPU time, allocation, what each thread waits for, and deadlocks.
+#include <algorithm>
 #include <ctime>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/heap/heap_usage.hpp"
