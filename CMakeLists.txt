@@ -10,6 +10,7 @@ option(JARHOST_UNITY "Compile each folder in batches: a quicker clean build, a s
 include(cmake/Toolchain.cmake)
 include(cmake/Jdk.cmake)
 include(cmake/Java.cmake)
+include(cmake/EmbedFolder.cmake)
 
 if(JARHOST_BUILD_TESTS)
   enable_testing()
@@ -19,8 +20,14 @@ if(JARHOST_BUILD_HOST)
   add_subdirectory(spi)
   add_subdirectory(plugins)
   add_subdirectory(core/host)
+  add_subdirectory(http)
+  add_subdirectory(lite)
 endif()
 
 if(JARHOST_BUILD_VM)
   add_subdirectory(core/vm)
+endif()
+
+if(JARHOST_BUILD_TESTS)
+  add_subdirectory(tests/e2e)
 endif()

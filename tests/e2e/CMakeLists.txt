@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+
+# Every end-to-end test runs once on each of these.
+set(jvms system)
+
+add_library(jarhost_e2e_harness STATIC)
+jarhost_add_folders(jarhost_e2e_harness harness)
+target_include_directories(jarhost_e2e_harness PUBLIC "${PROJECT_SOURCE_DIR}")
+target_compile_options(jarhost_e2e_harness PUBLIC -O0 -g0)
+target_compile_definitions(jarhost_e2e_harness PRIVATE "JARHOST_BUILD_DIR=\"${PROJECT_BINARY_DIR}\""
+                                                       "JARHOST_JDK=\"${JARHOST_JDK}\"")
+target_link_libraries(jarhost_e2e_harness PUBLIC GTest::gmock_main nlohmann_json::nlohmann_json)
+
+# An executable of the tests in the given folders. ctest names them JVM.Suite.Test.
+function(jarhost_add_e2e target)
+  add_executable(${target})
+  jarhost_add_folders(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE jarhost_e2e_harness)
+  add_dependencies(${target} jarhost jarhost_examples)
+  foreach(jvm IN LISTS jvms)
+    gtest_discover_tests(${target} TEST_PREFIX "${jvm}." DISCOVERY_TIMEOUT 60
+                         PROPERTIES ENVIRONMENT "JARHOST_TEST_JVM=${jvm}" TIMEOUT 600)
+  endforeach()
+endfunction()
