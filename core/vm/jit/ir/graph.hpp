@@ -12,6 +12,7 @@ namespace jarhost::vm::jit {
 
 struct Block;
 struct Fact;
+struct KnownMemory;
 struct Node;
 
 // An allocation that was optimised away, which deoptimisation makes after all. Fields that are not listed are zero.
@@ -44,7 +45,6 @@ struct FrameState {
   Insn* pc;
   std::span<Entry> entries;          // The live registers.
   std::span<VirtualObject> objects;  // For the whole chain; only those of the innermost frame count.
-  FrameState* copy;                  // Scratch, for a pass.
   u32 mark;                          // Scratch, for a pass or the backend, which gets it as 0.
 };
 
@@ -70,12 +70,14 @@ enum NodeFlag : u16 {
   // No frame of the state has a handler here, so an exception just leaves the compiled frame. Without this, and without
   // a Try after the node, the frame is deoptimised with the exception pending.
   kUnwinds = 1 << 2,
-  kImmutable = 1 << 3,  // A Load whose result never changes, or a CallLeaf that depends on its inputs alone.
-  kOrdered = 1 << 4,    // A Load that must be neither moved, merged nor dropped.
-  kReadsOnly = 1 << 5,  // A CallLeaf that writes nothing.
-  kRaw = 1 << 6,        // An access that may touch any field or element.
-  kElement = 1 << 7,    // An access to an array's elements.
-  kFinal = 1 << 8,      // An access to a final field.
+  kImmutable = 1 << 3,     // A Load whose result never changes, or a CallLeaf that depends on its inputs alone.
+  kOrdered = 1 << 4,       // A Load that must be neither moved, merged nor dropped.
+  kReadsOnly = 1 << 5,     // A CallLeaf that writes nothing.
+  kRaw = 1 << 6,           // An access that may touch any field or element.
+  kElement = 1 << 7,       // An access to an array's elements.
+  kFinal = 1 << 8,         // An access to a field that is written once, by its constructor.
+  kMirror = 1 << 9,        // A Load of the mirror of the class that is its index.
+  kStableValue = 1 << 10,  // An access to a place that is written once after it was zero.
 };
 
 struct Node {
@@ -83,7 +85,7 @@ struct Node {
   Kind kind;  // Of the result: widened, or Void.
   Cond cond;
   Kind access;
-  u8 shift;
+  u8 shift;  // Of an index. Of an Object: how many dimensions of the array are @Stable.
   u16 flags;
   u32 id;    // Below Graph::node_count.
   u32 uses;  // For the backend: how often it is an input or in a state, where a shared frame counts once.
@@ -96,8 +98,9 @@ struct Node {
     const void* function;
   };
   union {
-    Site* site;  // Of a Guard or Deoptimize.
-    u32* table;  // Of a Switch: for each key, an index into the successors, which are all different.
+    Site* site;          // Of a Guard or Deoptimize.
+    u32* table;          // Of a Switch: for each key, an index into the successors, which are all different.
+    const Field* field;  // Of an access, if it is to one.
   };
   FrameState* state;
   Block* block;
@@ -105,7 +108,7 @@ struct Node {
   // The optimiser's.
   Type type;
   Fact* facts;
-  Node* link;
+  Node* link;  // What replaces it.
 
   [[nodiscard]] bool is(OpcodeTrait trait) const { return (kOpcodeInfo[static_cast<u8>(op)].traits & trait) != 0; }
   [[nodiscard]] bool has(u16 any_flag) const { return (flags & any_flag) != 0; }
@@ -133,12 +136,9 @@ struct Block {
   Block* dominator;
 
   // The optimiser's.
-  Block* far_dominator;
   u32 depth;
   bool is_loop_header;
-  FrameState* entry_state;  // Of a loop header: the state before the loop.
-  Block* copy;
-  void* memory;
+  const KnownMemory* memory;
 
   [[nodiscard]] Node* terminator() const { return nodes.back(); }
 };
@@ -150,6 +150,7 @@ struct Graph {
   List<Block*> blocks = {};
   List<Loop*> loops = {};  // Outer ones first.
   u32 node_count = 0;
+  u32 last_mark = 0;  // Of its states.
 };
 
 // Every value that deoptimising to `state` needs, some more than once. Virtual nodes are among them.

@@ -54,6 +54,8 @@ enum OpcodeTrait : u8 {
   X(Fence, kEffect)           /* Orders stores before loads if `value` is 1. Else it only binds the compiler. */       \
   X(ArrayCopy, kEffect)       /* source, from, target, to, count: checked, of `access`; may overlap. Marks cards. */   \
   X(KeepAlive, kEffect)       /* Uses its input, and does nothing. */                                                  \
+  X(Count, kEffect)           /* Adds 1 to the u32 at the address `value`. */                                          \
+  X(Anchor, kEffect)          /* Keeps the state before a loop for the passes. The backend never sees it. */           \
   X(New, kSafepoint)          /* Of `klass`, which is initialised and has no finalizer. */                             \
   X(NewArray, kSafepoint)     /* class, length: of `access`. The length is not negative. */                            \
   X(MonitorEnter, kEffect | kSafepoint) X(MonitorExit, kEffect | kSafepoint) /* Of an object that is not null. */      \
@@ -120,9 +122,10 @@ constexpr Cond mirrored(Cond cond) {
   X(Null)        /* The profile had seen no null. */                                             \
   X(Intrinsic)   /* The arguments are not of the common sort. */                                 \
   X(Hoisted)     /* A check that was moved out of this loop. */                                  \
+  X(Predicate)   /* A check before this loop that stands for its range checks. */                \
   X(Exception)   /* An exception came to a safepoint that has neither a landing nor kUnwinds. */ \
   X(Invalidated) /* Lazily, since the code was dropped or the thread is to be stopped. */        \
-  X(Stress)
+  X(Leaves)      /* Nothing was wrong: better code waits for this loop, or it is a stress test. */
 
 #define JARHOST_REASON_ENUMERATOR(name) name,
 enum class Reason : u8 { JARHOST_DEOPT_REASONS(JARHOST_REASON_ENUMERATOR) };
