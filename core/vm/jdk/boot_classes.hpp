@@ -23,4 +23,7 @@ struct BootClassFile {
 // Sees only the packages of modules that are defined to the boot loader; until the module system is up, java.base.
 std::optional<BootClassFile> find_boot_class(std::string_view name);
 
+// The entry of the boot class path that gave a package its first class; empty if none did.
+std::string boot_path_entry_of(std::string_view package);
+
 }  // namespace jarhost::vm

@@ -1,0 +1,105 @@
+// java.lang.Thread.
+#include <sched.h>
+
+#include "core/vm/jdk/backtrace.hpp"
+#include "core/vm/jdk/java_threads.hpp"
+#include "core/vm/jdk/natives/support.hpp"
+#include "core/vm/runtime/async_exceptions.hpp"
+#include "core/vm/runtime/monitors.hpp"
+
+namespace jarhost::vm::natives {
+namespace {
+
+Object* current_java_thread(Thread& thread) { return thread.object(); }
+
+bool holds_lock(Thread& thread, Object* object) { return holds_monitor(thread, non_null(thread, object)); }
+
+void refuse_suspension(JNIEnv* env, const char* entry) {
+  enter_vm(env, [&](Thread& thread) {
+    raise(thread, JavaError::UnsupportedOperation, fmt::format("{}: jarhost's JVM does not suspend threads", entry));
+  });
+}
+
+}  // namespace
+
+Builtins thread_builtins() {
+  static constexpr std::array kTable{
+      bind<current_java_thread>("currentThread", "()Ljava/lang/Thread;"),
+      bind<holds_lock>("holdsLock", "(Ljava/lang/Object;)Z"),
+  };
+  return kTable;
+}
+
+JARHOST_EXPORT jobject JVM_CurrentThread(JNIEnv* env, jclass) { return enter_vm<jobject>(env, current_java_thread); }
+
+JARHOST_EXPORT jboolean JVM_HoldsLock(JNIEnv* env, jclass, jobject object) {
+  return enter_vm<jboolean>(env, [&](Thread& thread) { return holds_lock(thread, object_of(object)); });
+}
+
+JARHOST_EXPORT void JVM_StartThread(JNIEnv* env, jobject java_thread) {
+  enter_vm(env, [&](Thread& thread) { start_java_thread(thread, handle_of(java_thread)); });
+}
+
+JARHOST_EXPORT void JVM_StopThread(JNIEnv* env, jobject java_thread, jobject exception) {
+  enter_vm(env, [&](Thread& thread) {
+    non_null(thread, object_of(exception));
+    if (object_of(java_thread) == thread.object()) raise(thread, object_of(exception));
+    const StoppedWorld stopped{thread};
+    if (Thread* target = thread_of(object_of(java_thread))) post_async_exception(*target, object_of(exception));
+  });
+}
+
+JARHOST_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject) { refuse_suspension(env, __func__); }
+// No thread is ever suspended, and resuming a running thread does nothing. Thread.stop relies on that.
+JARHOST_EXPORT void JVM_ResumeThread(JNIEnv*, jobject) {}
+
+// A priority is only a hint, which Linux lets no ordinary process act on. Java keeps the value.
+JARHOST_EXPORT void JVM_SetThreadPriority(JNIEnv*, jobject, jint) {}
+
+JARHOST_EXPORT void JVM_Yield(JNIEnv*, jclass) { sched_yield(); }
+
+JARHOST_EXPORT void JVM_Sleep(JNIEnv* env, jclass, jlong millis) {
+  enter_vm(env, [&](Thread& thread) {
+    if (millis < 0) raise(thread, JavaError::IllegalArgument, "timeout value is negative");
+    sleep_thread(thread, millis);
+  });
+}
+
+JARHOST_EXPORT void JVM_Interrupt(JNIEnv* env, jobject java_thread) {
+  enter_vm(env, [&](Thread&) { wake_for_interrupt(object_of(java_thread)); });
+}
+
+JARHOST_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject java_thread, jstring name) {
+  enter_vm(env, [&](Thread& thread) {
+    constexpr std::size_t kKernelNameLimit = 15;
+    if (object_of(java_thread) != thread.object()) return;
+    pthread_setname_np(pthread_self(), to_utf8(object_of(name)).substr(0, kKernelNameLimit).c_str());
+  });
+}
+
+JARHOST_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass) {
+  return enter_vm<jobjectArray>(env, [](Thread& thread) {
+    static KnownClass thread_class{"java/lang/Thread"};
+    std::vector<Handle> alive;
+    {
+      const std::lock_guard lock{thread_list_mutex()};
+      for (const Thread* other : all_threads()) {
+        if (other->object() != nullptr) alive.push_back(thread.hold(other->object()));
+      }
+    }
+    return map_to_array(thread, thread_class(thread), alive, [](Handle one) { return one.get(); });
+  });
+}
+
+JARHOST_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass, jobjectArray java_threads) {
+  return enter_vm<jobjectArray>(env, [&](Thread& thread) {
+    std::vector<Handle> wanted;
+    for (const Ref one : non_null(thread, handle_of(java_threads).array())->elements<Ref>()) {
+      wanted.push_back(thread.hold(decode(one)));
+    }
+    return map_to_array(thread, load_class(thread, boot_loader(), "[Ljava/lang/StackTraceElement;"), wanted,
+                        [&](Handle one) { return one ? stack_trace_of(thread, one, INT32_MAX) : nullptr; });
+  });
+}
+
+}  // namespace jarhost::vm::natives
