@@ -32,7 +32,6 @@ inline Xbyak::Reg32 narrow(Register reg) { return Xbyak::Reg32{reg}; }
 inline Xbyak::Reg32e sized(Register reg, Kind kind) { return Xbyak::Reg32e{reg, is_wide(kind) ? 64 : 32}; }
 inline Xbyak::Xmm vector(Register reg) { return Xbyak::Xmm{reg - kXmm0}; }
 constexpr bool is_vector(Register reg) { return reg >= kXmm0; }
-constexpr bool is_floating(Kind kind) { return kind == Kind::Float || kind == Kind::Double; }
 constexpr bool fits_32_bits(i64 value) { return value == static_cast<i32>(value); }
 
 // Throws Xbyak::Error when the buffer is full.
@@ -48,6 +47,7 @@ class Assembler : public Xbyak::CodeGenerator {
     return static_cast<Mark>(marks_.size() - 1);
   }
   void bind(Mark mark) { marks_[static_cast<u32>(mark)] = here(); }
+  void bind_like(Mark mark, Mark bound) { marks_[static_cast<u32>(mark)] = offset_of(bound); }
   Mark mark_here() {
     const Mark mark = new_mark();
     bind(mark);

@@ -1,9 +1,25 @@
 #include "core/vm/jit/backend/backend.hpp"
 
-#include "core/vm/jit/backend/assembler.hpp"
-#include "core/vm/jit/runtime/compiled_method.hpp"
+#include "core/vm/base/text.hpp"
+#include "core/vm/jit/backend/emitter.hpp"
 
 namespace jarhost::vm::jit {
+namespace {
+
+// The most code for one method. Only the pages that are written cost memory.
+constexpr std::size_t kLargestCode = std::size_t{1} << 20;
+// The largest frame, which must fit in the room below Thread::native_stack_limit.
+constexpr u32 kLargestFrame = 8 << 10;
+
+u8 wide_arguments_of(const Method& method) {
+  u8 wide = 0;
+  method.for_each_argument([&](unsigned position, Kind kind) {
+    if (position < kArgumentRegisters.size() && is_wide(kind)) wide |= 1U << position;
+  });
+  return wide;
+}
+
+}  // namespace
 
 bool initialize_backend(bool write_perf_map) {
   const bool is_supported =
@@ -14,7 +30,20 @@ bool initialize_backend(bool write_perf_map) {
   return true;
 }
 
-MachineCodePtr generate_code(Graph&, Code&, LoopInsn*) { return nullptr; }
-std::span<const Routine> routines() { return {}; }
+MachineCodePtr generate_code(Graph& graph, Code& root, LoopInsn* loop) {
+  thread_local const std::unique_ptr<u8[]> buffer = std::make_unique_for_overwrite<u8[]>(kLargestCode);
+  MachineCodePtr code{new MachineCode};
+  code->compiled->root = &root;
+  code->compiled->loop = loop;
+  code->compiled->wide_arguments = wide_arguments_of(*root.method);
+  try {
+    CodeEmitter{graph, *code, {buffer.get(), kLargestCode}}.run();
+  } catch (const Xbyak::Error& error) {
+    if (error != Xbyak::ERR_CODE_IS_TOO_BIG)
+      fatal(fmt::format("Cannot encode {}: {}", describe(*root.method), error.what()));
+    return nullptr;
+  }
+  return code->compiled->frame_size <= kLargestFrame ? std::move(code) : nullptr;
+}
 
 }  // namespace jarhost::vm::jit

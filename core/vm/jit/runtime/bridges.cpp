@@ -86,8 +86,6 @@ Slot call_compiled(Thread& thread, Method& method, const Slot* arguments) noexce
 std::optional<Slot> try_replace_frame(Thread& thread, Frame& frame) noexcept {
   const CompiledMethod* code = find_loop_code(frame.pc->as<LoopInsn>());
   if (code == nullptr) return std::nullopt;
-  if (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - code->frame_size < thread.native_stack_limit)
-    return std::nullopt;
   static constexpr Slot kNoArguments[kFewArguments]{};
   thread.top_frame = frame.caller;
   return stubs.enter_few(&thread, code->entry(), kNoArguments, frame.registers());
@@ -116,12 +114,8 @@ Slot select_and_call(Thread& thread, Method& resolved, Slot* registers) noexcept
 }
 
 Slot check_and_call(Thread& thread, Method& method, Slot* registers) noexcept {
-  const auto* code = static_cast<const CompiledMethod*>(method.compiled.load(std::memory_order_acquire));
   try {
-    if (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - (code != nullptr ? code->frame_size : 0) <
-        thread.native_stack_limit) {
-      raise_stack_overflow(thread);
-    }
+    check_native_stack(thread);
   } catch (const JavaThrow&) {
     return 0;
   }

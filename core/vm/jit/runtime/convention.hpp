@@ -28,6 +28,7 @@ enum Register : u8 {
 inline constexpr std::array kArgumentRegisters{kRdi, kRsi, kRdx, kRcx, kR8, kR9};
 
 constexpr bool is_wide(Kind kind) { return kind == Kind::Long || kind == Kind::Double; }
+constexpr bool is_floating(Kind kind) { return kind == Kind::Float || kind == Kind::Double; }
 // From the interpreter, which does not care for the high half.
 constexpr Slot clean_value(Slot value, Kind kind) { return is_wide(kind) ? value : static_cast<u32>(value); }
 
@@ -35,8 +36,5 @@ constexpr Slot clean_value(Slot value, Kind kind) { return is_wide(kind) ? value
 struct SavedRegisters {
   Slot values[kRegisterCount];
 };
-
-// The room that is left below Thread::native_stack_limit covers a frame of this size without a closer look.
-inline constexpr u32 kSmallFrame = 512;
 
 }  // namespace jarhost::vm::jit

@@ -95,6 +95,8 @@ struct SiteRecord {
   u32 blamed_method = 0;
   u32 blamed_insn = 0;
 
+  bool operator==(const SiteRecord&) const = default;
+
   void write(SiteWriter& out) const {
     out.put(reason << 3 | static_cast<u32>(unwinding) << 1 | static_cast<u32>(resumption));
     out.put(frame);
