@@ -67,7 +67,7 @@ struct SwitchInsn : Insn {
   };
   Case otherwise;
 
-  [[nodiscard]] std::span<Case> cases() const { return {const_cast<Case*>(&otherwise) + 1, b}; }
+  [[nodiscard]] std::span<Case> cases() const { return {reinterpret_cast<Case*>(plus(sizeof(SwitchInsn))), b}; }
 };
 
 struct FieldInsn : Insn {

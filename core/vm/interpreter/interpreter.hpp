@@ -18,6 +18,9 @@ Slot resume_interpreter(Thread& thread) noexcept;
 // Links an instruction of `method`, as its first run does. May load and initialise classes.
 void link_instruction(Thread& thread, Method& method, Insn& insn);
 
+// The quick form of invokeBasic and the linkTo methods; Link for the other signature-polymorphic methods.
+Op basic_call_form(const Method& polymorphic);
+
 Array* new_multi_array(Thread& thread, Class& array_type, std::span<const i32> lengths);
 
 }  // namespace jarhost::vm

@@ -26,4 +26,6 @@ Method& select_method(Thread& thread, Class& receiver, Method& resolved);
 // What `invokespecial` of `resolved`, named through `named`, runs in code of `from`.
 Method& select_special(Thread& thread, Class& from, Class& named, Method& resolved);
 
+[[noreturn]] void raise_not_implemented(Thread& thread, const Class& receiver, const Class& interface);
+
 }  // namespace jarhost::vm

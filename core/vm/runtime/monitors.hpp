@@ -28,6 +28,18 @@ void exit_monitor(Thread& thread, Object* object);
 void wait_on_monitor(Thread& thread, Object* object, i64 millis);
 void notify_monitor(Thread& thread, Object* object, bool all);
 
+class MonitorHold {
+ public:
+  MonitorHold(Thread& thread, Handle object) : thread_(thread), object_(object) { enter_monitor(thread, object.get()); }
+  MonitorHold(const MonitorHold&) = delete;
+  MonitorHold& operator=(const MonitorHold&) = delete;
+  ~MonitorHold() { try_exit_monitor(thread_, object_.get()); }
+
+ private:
+  Thread& thread_;
+  Handle object_;
+};
+
 bool holds_monitor(const Thread& thread, Object* object);
 // While the world is stopped. Null if it is free.
 Thread* monitor_owner(Object* object);

@@ -1,0 +1,126 @@
+#include "core/vm/interpreter/slow_paths.hpp"
+
+#include <cstdio>
+
+#include "core/vm/base/options.hpp"
+#include "core/vm/heap/heap.hpp"
+#include "core/vm/jit/jit.hpp"
+#include "core/vm/jni/native_calls.hpp"
+#include "core/vm/loading/linking.hpp"
+#include "core/vm/loading/lookup.hpp"
+#include "core/vm/runtime/async_exceptions.hpp"
+#include "core/vm/runtime/exceptions.hpp"
+
+namespace jarhost::vm {
+namespace {
+
+bool may_enter_compiled(const Thread& thread, const Method& method) {
+  return method.compiled.load(std::memory_order_acquire) != nullptr && !thread.interpret_only;
+}
+
+Array* new_nested_arrays(Thread& thread, Class& array_type, std::span<const i32> lengths) {
+  const HandleScope scope{thread};
+  const Handle outer = thread.hold(new_array(thread, array_type, lengths[0]));
+  for (i32 i = 0; lengths.size() > 1 && i < lengths[0]; ++i) {
+    const Array* inner = new_nested_arrays(thread, *array_type.component, lengths.subspan(1));
+    outer.array()->set(i, inner);
+  }
+  return outer.array();
+}
+
+}  // namespace
+
+bool prepare_frame(Thread& thread, Frame& frame, Slot& result) {
+  Method& method = *frame.method;
+  if (reinterpret_cast<char*>(&frame) > thread.frame_limit) raise_stack_overflow(thread);
+  check_native_stack(thread);
+  // A static method is not let in directly until its class is ready, since another thread would have to wait.
+  const bool is_ready = !method.is_static() || method.holder->is_initialized();
+  if (!is_ready) run_initialization(thread, *method.holder);
+  if (thread.requests.load(std::memory_order_relaxed) != 0) serve_requests(thread);
+
+  if (method.builtin != nullptr) {
+    const HandleScope scope{thread};
+    result = method.builtin(thread, frame.registers());
+    return false;
+  }
+  if (method.is(kAccNative | kAccAbstract)) {
+    if (method.is(kAccAbstract)) {
+      select_method(thread, from_slot<Object*>(frame.registers()[0])->type(), method);
+      raise(thread, JavaError::AbstractMethod, fmt::format("'{}'", describe(method)));
+    }
+    result = call_native(thread, method, frame.registers());
+    return false;
+  }
+  if (!may_enter_compiled(thread, method)) {
+    Code* code = code_of(method);
+    if (code == nullptr) raise(thread, JavaError::Verify, fmt::format("'{}' is too complex to run", describe(method)));
+    if (method.countdown > 0 || !is_ready || method.compiled.load() != nullptr) return true;
+    const i32 refill = jit::method_is_warm(thread, *code);
+    code->invocations += refill;
+    method.countdown = refill;
+    if (!may_enter_compiled(thread, method)) return true;
+    method.countdown = 0;
+  }
+  thread.top_frame = frame.caller;
+  result = jit::call_compiled(thread, method, frame.registers());
+  return false;
+}
+
+bool pass_loop(Thread& thread, Frame& frame, Slot& result) {
+  if (thread.requests.load(std::memory_order_relaxed) != 0) serve_requests(thread);
+  auto& loop = frame.pc->as<LoopInsn>();
+  if (loop.countdown >= 0) return true;
+  const i32 refill = jit::loop_is_warm(thread, *frame.method->code, loop);
+  loop.iterations += refill;
+  loop.countdown = refill;
+  if (thread.interpret_only) return true;
+  const std::optional<Slot> outcome = jit::try_replace_frame(thread, frame);
+  result = outcome.value_or(0);
+  return !outcome;
+}
+
+void raise_bad_array_access(Thread& thread, const Array* array, i32 index) {
+  raise_index_out_of_bounds(thread, index, non_null(thread, array)->length);
+}
+
+void raise_array_store(Thread& thread, const Class& value) { raise(thread, JavaError::ArrayStore, value.java_name()); }
+
+void raise_bad_receiver(Thread& thread, const Class& receiver, const CallInsn& call) {
+  if (call.op != Op::InvokeSpecial) raise_not_implemented(thread, receiver, *call.named);
+  raise(thread, JavaError::IllegalAccess,
+        fmt::format("Receiver class {} must be the current class or a subtype of interface {}", receiver.java_name(),
+                    call.named->java_name()));
+}
+
+Method& select_through_interface(Thread& thread, Class& receiver, const CallInsn& call) {
+  if (!receiver.is_subtype_of(*call.named)) raise_not_implemented(thread, receiver, *call.named);
+  return select_method(thread, receiver, *call.method);
+}
+
+Method& method_handle_target(Thread& thread, MethodId id) {
+  Method* method = method_at(id);
+  if (method == nullptr) raise_revoked(thread, holder_of(id));
+  return *method;
+}
+
+Array* new_multi_array(Thread& thread, Class& array_type, std::span<const i32> lengths) {
+  for (const i32 length : lengths) {
+    if (length < 0) raise(thread, JavaError::NegativeArraySize, std::to_string(length));
+  }
+  return new_nested_arrays(thread, array_type, lengths);
+}
+
+void trace_instruction(const Frame& frame, const Insn& insn) {
+  const std::string name = fmt::format("{}.{}", frame.method->holder->java_name(), frame.method->name);
+  if (name.find(vm_options.trace_methods) == std::string::npos) return;
+  const Code& code = *frame.method->code;
+  std::string values;
+  for_each_use(code, insn, [&](u16 reg, Kind kind) {
+    const Slot value = const_cast<Frame&>(frame).registers()[reg];
+    values += fmt::format(" {:#x}", size_of(kind) == 8 ? value : static_cast<u32>(value));
+  });
+  fmt::print(stderr, "{} @{} {} ;{}\n", name, code.bci_of(&insn), disassemble(code, insn), values);
+}
+
+}  // namespace jarhost::vm

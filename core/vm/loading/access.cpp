@@ -1,0 +1,73 @@
+#include "core/vm/loading/access.hpp"
+
+#include "core/vm/loading/modules.hpp"
+#include "core/vm/loading/resolution.hpp"
+#include "core/vm/runtime/exceptions.hpp"
+
+namespace jarhost::vm {
+namespace {
+
+const Class& element_of(const Class& type) { return type.is_array() ? element_of(*type.component) : type; }
+
+Class& find_nest_host(Thread& thread, Class& type) {
+  const u16 index = type.class_bytes.empty() ? 0 : nest_host_index(type.pool, type.attributes);
+  if (index == 0) return type;
+  try {
+    Class& host = resolve_class(thread, type, index);
+    if (host.is_array() || host.is_revoked() || !in_same_package(host, type)) return type;
+    for (const u16 member : nest_members(host.pool, host.attributes)) {
+      if (host.pool.class_name(member) == type.name) return host;
+    }
+  } catch (const JavaThrow&) {
+    if (!pending_is(thread, JavaError::Linkage)) throw;
+    thread.take_exception();
+  }
+  return type;
+}
+
+}  // namespace
+
+Class& nest_host_of(Thread& thread, Class& type) {
+  if (type.nest_host.load() == nullptr) type.nest_host = &find_nest_host(thread, type);
+  return *type.nest_host;
+}
+
+bool can_access_class(const Class& from, const Class& target) {
+  const Class& element = element_of(target);
+  if (element.is_primitive() || in_same_package(from, element) || from.has(kMagicAccessor)) return true;
+  return element.is(kAccPublic) && is_exported_to(element, from);
+}
+
+bool can_access_member(Thread& thread, Class& from, const Class& named, const Member& member) {
+  Class& holder = *member.holder;
+  if (member.is(kAccPublic) || &from == &holder || from.has(kMagicAccessor)) return true;
+  if (member.is(kAccPrivate)) {
+    return in_same_package(from, holder) && &nest_host_of(thread, from) == &nest_host_of(thread, holder);
+  }
+  if (in_same_package(from, holder)) return true;
+  if (!member.is(kAccProtected)) return false;
+  if (named.is_array() && member.name == "clone") return true;
+  return from.is_subtype_of(holder) && (member.is_static() || from.is_subtype_of(named) || named.is_subtype_of(from));
+}
+
+void check_class_access(Thread& thread, const Class& from, const Class& target) {
+  if (can_access_class(from, target)) return;
+  const Class& element = element_of(target);
+  raise(thread, JavaError::IllegalAccess,
+        element.is(kAccPublic) ? explain_module_refusal(element, from)
+                               : fmt::format("failed to access class {} from class {} ({})", element.java_name(),
+                                             from.java_name(), describe_locations(element, from)));
+}
+
+void check_member_access(Thread& thread, Class& from, const Class& named, const Member& member) {
+  if (can_access_member(thread, from, named, member)) return;
+  const std::string what = member.descriptor[0] == '('
+                               ? fmt::format("method '{}'", describe_method(member.holder->name, member.name, member.descriptor))
+                               : fmt::format("field {}.{}", member.holder->java_name(), member.name);
+  raise(thread, JavaError::IllegalAccess,
+        fmt::format("class {} tried to access {}{}{}{} ({})", from.java_name(), member.is(kAccAbstract) ? "abstract " : "",
+                    member.is(kAccProtected) ? "protected " : "", member.is(kAccPrivate) ? "private " : "", what,
+                    describe_locations(from, *member.holder)));
+}
+
+}  // namespace jarhost::vm

@@ -1,0 +1,134 @@
+#include "core/vm/loading/linking.hpp"
+
+#include "core/vm/base/options.hpp"
+#include "core/vm/jdk/builtins.hpp"
+#include "core/vm/jit/jit.hpp"
+#include "core/vm/jni/native_calls.hpp"
+#include "core/vm/loading/access.hpp"
+#include "core/vm/loading/class_space.hpp"
+#include "core/vm/loading/constraints.hpp"
+#include "core/vm/loading/loading.hpp"
+#include "core/vm/loading/lookup.hpp"
+#include "core/vm/loading/modules.hpp"
+#include "core/vm/runtime/exceptions.hpp"
+#include "core/vm/verifier/verifier.hpp"
+
+namespace jarhost::vm {
+namespace {
+
+class LoadedHierarchy final : public ClassHierarchy {
+ public:
+  LoadedHierarchy(Thread& thread, Class& type) : thread_(thread), type_(type) {}
+
+  std::optional<bool> is_interface(std::string_view name) override {
+    const Class* type = load(name);
+    return type == nullptr ? std::nullopt : std::optional{type->is_interface()};
+  }
+  std::optional<std::string_view> superclass_name(std::string_view name) override {
+    const Class* type = load(name);
+    if (type == nullptr) return std::nullopt;
+    return type->super == nullptr ? std::string_view{} : type->super->name;
+  }
+  std::optional<bool> is_subclass(std::string_view name, std::string_view ancestor) override {
+    const Class* above = load(ancestor);
+    const Class* below = above == nullptr ? nullptr : load(name);
+    return below == nullptr ? std::nullopt : std::optional{below->is_subtype_of(*above)};
+  }
+  bool is_protected_in_other_package(std::string_view owner, std::string_view name, std::string_view descriptor) override {
+    const Class* super = type_.super;
+    while (super != nullptr && super->name != owner) super = super->super;
+    if (super == nullptr) return false;
+    const Member* member = descriptor[0] == '(' ? static_cast<Member*>(find_method(*super, name, descriptor))
+                                                : find_field(*super, name, descriptor);
+    return member != nullptr && member->is(kAccProtected) && !in_same_package(type_, *member->holder);
+  }
+
+ private:
+  Class* load(std::string_view name) {
+    if (name == type_.pool.class_name(type_.this_class_index)) return &type_;
+    try {
+      return &load_class(thread_, *type_.loader, name);
+    } catch (const JavaThrow&) {
+      return nullptr;
+    }
+  }
+
+  Thread& thread_;
+  Class& type_;
+};
+
+bool needs_verifying(const Class& type) {
+  if (type.has(kMagicAccessor)) return false;
+  return type.loader->is_trusted ? vm_options.verify_jdk : vm_options.verify;
+}
+
+void verify(Thread& thread, Class& type) {
+  const auto parsed = parse_class_file(type.class_bytes, {.trusted = true, .enable_preview = vm_options.enable_preview});
+  LoadedHierarchy hierarchy{thread, type};
+  const std::optional<VerifyFailure> failure = verify_class(std::get<ClassFile>(parsed), hierarchy);
+  if (!failure) return;
+  raise_if_pending(thread);
+  raise(thread, failure->kind == VerifyFailure::Kind::Verify ? JavaError::Verify : JavaError::ClassFormat, failure->message);
+}
+
+void constrain_override(Thread& thread, const Class& type, const Method& selected, const Method& overridden) {
+  const std::string_view clash = impose_constraints(selected.descriptor, *selected.holder->loader, *overridden.holder->loader);
+  if (clash.empty()) return;
+  raise(thread, JavaError::Linkage,
+        fmt::format("loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} "
+                    "of the selected method's type {} and the class loader {} for its super type {} have different Class "
+                    "objects for the type {} used in the signature ({})",
+                    type.java_name(), describe(selected), describe_loader(*selected.holder->loader),
+                    selected.holder->java_name(), describe_loader(*overridden.holder->loader),
+                    overridden.holder->java_name(), source_type_name(clash), describe_locations(*selected.holder, *overridden.holder)));
+}
+
+// Whether a descriptor names any class that two loaders could disagree on.
+bool names_open_class(std::string_view descriptor) {
+  const auto is_open = [](std::string_view type) {
+    type.remove_prefix(type.find_first_not_of('['));
+    return type[0] == 'L' && !type.starts_with("Ljava/");
+  };
+  for (const std::string_view parameter : Parameters{descriptor}) {
+    if (is_open(parameter)) return true;
+  }
+  return is_open(return_descriptor(descriptor));
+}
+
+// JVMS §5.4.2.
+void constrain_overrides(Thread& thread, Class& type) {
+  if (type.is_interface() || type.loader->is_trusted) return;
+  for (u32 slot = 0; slot < type.super->vtable_size; ++slot) {
+    const Method* own = type.vtable()[slot];
+    if (own->holder == &type) constrain_override(thread, type, *own, *type.super->vtable()[slot]);
+  }
+  for (const InterfaceEntry& entry : type.interfaces()) {
+    Class& interface = *class_at(entry.interface);
+    if (interface.loader == type.loader && type.super == &object_class()) continue;
+    for (Method& method : interface.methods) {
+      if (method.is(kAccStatic | kAccPrivate) || !names_open_class(method.descriptor)) continue;
+      if (const Method* selected = try_select_method(type, method)) constrain_override(thread, type, *selected, method);
+    }
+  }
+}
+
+}  // namespace
+
+// Two threads may do all of this for one class at once: each step can be repeated.
+void link_class(Thread& thread, Class& type) {
+  if (type.state.load(std::memory_order_acquire) != ClassState::Loaded) return;
+  check_native_stack(thread);
+  const HandleScope scope{thread};
+  thread.hold(type.mirror());
+  if (type.super != nullptr) link_class(thread, *type.super);
+  for (Class* direct : type.direct_interfaces) link_class(thread, *direct);
+  if (needs_verifying(type)) verify(thread, type);
+  constrain_overrides(thread, type);
+  if (type.loader->is_boot()) bind_builtins(type);
+  publish_class(type);
+  jit::class_was_defined(thread, type);
+  ClassState loaded = ClassState::Loaded;
+  if (type.state.compare_exchange_strong(loaded, ClassState::Linked)) post_class_prepare(thread, type);
+}
+
+}  // namespace jarhost::vm

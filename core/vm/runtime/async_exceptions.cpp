@@ -1,0 +1,24 @@
+#include "core/vm/runtime/async_exceptions.hpp"
+
+#include "core/vm/jit/jit.hpp"
+#include "core/vm/runtime/exceptions.hpp"
+#include "core/vm/runtime/safepoint.hpp"
+
+namespace jarhost::vm {
+
+void post_async_exception(Thread& target, Object* exception) {
+  target.async_exception = encode(exception);
+  target.requests |= kAsyncRequest;
+  jit::deoptimize_stack(target);
+  target.monitor_parker.unpark();
+  target.permit.unpark();
+}
+
+void serve_requests(Thread& thread) {
+  poll_safepoint(thread);
+  if (!has_async_request(thread)) return;
+  thread.requests &= ~kAsyncRequest;
+  raise(thread, decode(std::exchange(thread.async_exception, Ref::Null)));
+}
+
+}  // namespace jarhost::vm
