@@ -18,3 +18,7 @@ target_link_libraries(jarhost_jvm PRIVATE jarhost_vm)
 target_link_options(jarhost_jvm PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:-z,defs")
 set_target_properties(jarhost_jvm PROPERTIES OUTPUT_NAME jvm LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/jarhost"
                                              LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+
+# Merging the handlers' tails, or hoisting their loads, would undo the interpreter's threading.
+set_source_files_properties(interpreter/dispatch.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+                            "-fno-gcse;-fno-tree-vectorize;$<$<NOT:$<BOOL:${CMAKE_DISABLE_PRECOMPILE_HEADERS}>>:-fno-crossjumping;-fno-tree-tail-merge>")

@@ -32,7 +32,8 @@ bool move_to_handler(Thread& thread, Frame& frame) {
   const Code& code = *frame.method->code;
   const u32 offset = code.offset_of(frame.pc);
   for (const CatchEntry& entry : code.catches) {
-    if (entry.start <= offset && offset < entry.end && catches_pending(thread, *frame.method->holder, entry.catch_type)) {
+    if (entry.start <= offset && offset < entry.end &&
+        catches_pending(thread, *frame.method->holder, entry.catch_type)) {
       frame.pc = code.at(entry.landing);
       return true;
     }

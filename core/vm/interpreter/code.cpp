@@ -81,7 +81,8 @@ std::string disassemble(const Code& code, const Insn& insn) {
   text += info.name;
   for_each_use(code, insn, [&](u16 reg, Kind /*kind*/) { text += fmt::format(" r{}", reg); });
   if (info.format == Format::Immediate) text += fmt::format(" {:#x}", insn.as<ImmediateInsn>().value);
-  if (info.name.starts_with("If") && info.name.ends_with("Imm")) text += fmt::format(" {}", insn.as<BranchInsn>().immediate);
+  if (info.name.starts_with("If") && info.name.ends_with("Imm"))
+    text += fmt::format(" {}", insn.as<BranchInsn>().immediate);
   for_each_target(insn, [&](const Insn* target) { text += fmt::format(" ->{}", code.offset_of(target)); });
   if (info.format < Format::Field || insn.c == 0) return text;
   const ConstantPoolView& pool = code.method->holder->pool;

@@ -84,7 +84,11 @@ class CodeWriter {
 
 // The ops of a family are declared in the order I, L, F, D, A.
 constexpr Op op_for_kind(Op int_op, Kind kind) {
-  const int step = kind == Kind::Int ? 0 : kind == Kind::Long ? 1 : kind == Kind::Float ? 2 : kind == Kind::Double ? 3 : 4;
+  const int step = kind == Kind::Int      ? 0
+                   : kind == Kind::Long   ? 1
+                   : kind == Kind::Float  ? 2
+                   : kind == Kind::Double ? 3
+                                          : 4;
   return static_cast<Op>(static_cast<int>(int_op) + step);
 }
 

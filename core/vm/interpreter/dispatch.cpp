@@ -177,10 +177,9 @@ AStoreD: STORE_ELEMENT(AStoreL, u64)
   GET_FIELD(GetField8, i8) GET_FIELD(GetFieldChar, u16) GET_FIELD(GetFieldShort, i16)
   GET_FIELD(GetField32, u32) GET_FIELD(GetField64, u64)
   PUT_FIELD(PutField16, u16) PUT_FIELD(PutField32, u32) PUT_FIELD(PutField64, u64)
-  // clang-format on
+        // clang-format on
 
-Goto:
-  pc = pc->plus(INSN(BranchInsn).offset);
+        Goto : pc = pc->plus(INSN(BranchInsn).offset);
   DISPATCH();
 GotoLoop:
   pc = pc->plus(INSN(BranchInsn).offset);
@@ -196,7 +195,7 @@ Loop:
     }
   }
   NEXT(LoopInsn);
-Switch: {
+Switch : {
   SwitchInsn::Case& chosen = case_for(INSN(SwitchInsn), GET(i32, a));
   ++chosen.count;
   pc = pc->plus(chosen.offset);
@@ -208,42 +207,43 @@ Catch:
   poll_safepoint(thread);
   SET(thread.take_exception());
   NEXT(Insn);
-Throw: {
+Throw : {
   OBJECT(a);
   SAVE_PC();
   thread.exception = encode(object);
   return 0;
 }
 
-ArrayLength: {
+ArrayLength : {
   OBJECT(b);
   SET(static_cast<Array*>(object)->length);
   NEXT(Insn);
 }
-AStoreB: {
+AStoreB : {
   ELEMENT(u8);
   element = GET(u8, a) & (array->type().kind == Kind::Boolean ? 1 : 0xff);
   NEXT(Insn);
 }
-AStoreA: {
+AStoreA : {
   ELEMENT(Ref);
   const Object* value = GET(Object*, a);
-  if (value != nullptr && !value->type().is_subtype_of(*array->type().component)) [[unlikely]] goto bad_array_store;
+  if (value != nullptr && !value->type().is_subtype_of(*array->type().component)) [[unlikely]]
+    goto bad_array_store;
   store_ref(element, GET(Ref, a));
   NEXT(Insn);
 }
 
-PutField8: {
+PutField8 : {
   OBJECT(b);
   object->at<u8>(INSN(FieldInsn).offset) = GET(u8, a) & (INSN(FieldInsn).kind == Kind::Boolean ? 1 : 0xff);
   NEXT(FieldInsn);
 }
-PutFieldRef: {
+PutFieldRef : {
   OBJECT(b);
   store_ref(object->at<Ref>(INSN(FieldInsn).offset), GET(Ref, a));
   NEXT(FieldInsn);
 }
-PutField: {
+PutField : {
   OBJECT(b);
   store_field(object, INSN(FieldInsn), REG(pc->a));
   NEXT(FieldInsn);
@@ -264,9 +264,10 @@ PutStatic:
   store_field(INSN(StaticInsn).holder->mirror(), INSN(StaticInsn), REG(pc->a));
   NEXT(StaticInsn);
 
-New: {
+New : {
   Class& type = *INSN(TypeInsn).type;
-  Object* object = type.is_initialized() && !type.has(kHasFinalizer) ? try_allocate(thread, type, type.instance_size) : nullptr;
+  Object* object =
+      type.is_initialized() && !type.has(kHasFinalizer) ? try_allocate(thread, type, type.instance_size) : nullptr;
   if (object == nullptr) [[unlikely]] {
     SAVE_PC();
     initialize_class(thread, type);
@@ -288,7 +289,8 @@ NewMultiArray:
 CheckCast:
   if (const Object* object = GET(Object*, b)) {
     INSN(TypeInsn).profile.record(object->class_id);
-    if (!object->type().is_subtype_of(*INSN(TypeInsn).type)) [[unlikely]] goto bad_cast;
+    if (!object->type().is_subtype_of(*INSN(TypeInsn).type)) [[unlikely]]
+      goto bad_cast;
   } else {
     ++INSN(TypeInsn).profile.nulls;
   }
@@ -304,13 +306,13 @@ InstanceOf:
   SET(result);
   NEXT(TypeInsn);
 
-MonitorEnter: {
+MonitorEnter : {
   OBJECT(a);
   SAVE_PC();
   if (!try_enter_thin(thread, object)) enter_monitor(thread, object);
   NEXT(Insn);
 }
-MonitorExit: {
+MonitorExit : {
   OBJECT(a);
   SAVE_PC();
   if (!try_exit_thin(thread, object)) exit_monitor(thread, object);
@@ -321,23 +323,23 @@ CallDirect:
   target = INSN(CallInsn).method;
   CALL();
 CallGetter:
-CallChecked: {
+CallChecked : {
   RECEIVER();
   target = INSN(CallInsn).method;
   CALL();
 }
-CallEmpty: {
+CallEmpty : {
   RECEIVER();
   ++INSN(CallInsn).count;
   AFTER_CALL();
 }
-CallVirtual: {
+CallVirtual : {
   RECEIVER();
   INSN(CallInsn).profile.record(receiver->class_id);
   target = receiver->type().vtable()[INSN(CallInsn).method->vtable_index];
   CALL();
 }
-CallInterface: {
+CallInterface : {
   RECEIVER();
   INSN(CallInsn).profile.record(receiver->class_id);
   target = selected_before(receiver->type(), INSN(CallInsn));
@@ -347,9 +349,10 @@ CallInterface: {
   }
   CALL();
 }
-CallSpecialChecked: {
+CallSpecialChecked : {
   RECEIVER();
-  if (!receiver->type().is_subtype_of(*INSN(CallInsn).named)) [[unlikely]] goto bad_receiver;
+  if (!receiver->type().is_subtype_of(*INSN(CallInsn).named)) [[unlikely]]
+    goto bad_receiver;
   target = INSN(CallInsn).method;
   goto call;
 }
@@ -358,7 +361,7 @@ CallLinked:
   PASS_ARGUMENTS();
   if (const Ref* appendix = INSN(CallInsn).appendix) callee->registers()[pc->b] = to_slot(*appendix);
   ENTER();
-CallBasic: {
+CallBasic : {
   RECEIVER();
   SAVE_PC();
   target = &method_handle_target(thread, basic_target(receiver));
@@ -370,7 +373,7 @@ CallLinkToStatic:
   SAVE_PC();
   target = &MEMBER_ARGUMENT();
   goto call;
-CallLinkToVirtual: {
+CallLinkToVirtual : {
   RECEIVER();
   SAVE_PC();
   INSN(CallInsn).profile.record(receiver->class_id);
@@ -389,7 +392,7 @@ enter_slowly:
     if (frame->method->result == Kind::Void) goto ReturnVoid;
     goto return_result;
   }
-prepare: {
+prepare : {
   target = frame->method;
   callee = frame->caller;
   Slot outcome = 0;

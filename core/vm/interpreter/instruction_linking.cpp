@@ -24,13 +24,15 @@ void check_final_store(Thread& thread, const Method& method, const Field& field)
   const std::string_view initializer = field.is_static() ? "<clinit>" : "<init>";
   if (field.holder != method.holder) {
     raise(thread, JavaError::IllegalAccess,
-          fmt::format("Update to {} final field {}.{} attempted from a different class ({}) than the field's declaring class",
-                      kind, field.holder->java_name(), field.name, method.holder->java_name()));
+          fmt::format(
+              "Update to {} final field {}.{} attempted from a different class ({}) than the field's declaring class",
+              kind, field.holder->java_name(), field.name, method.holder->java_name()));
   }
   if (method.name != initializer && method.holder->pool.major_version() >= kFirstStrictVersion) {
     raise(thread, JavaError::IllegalAccess,
-          fmt::format("Update to {} final field {}.{} attempted from a different method ({}) than the initializer method {} ",
-                      kind, field.holder->java_name(), field.name, method.name, initializer));
+          fmt::format(
+              "Update to {} final field {}.{} attempted from a different method ({}) than the initializer method {} ",
+              kind, field.holder->java_name(), field.name, method.name, initializer));
   }
 }
 
@@ -53,7 +55,8 @@ Op link_field(Thread& thread, Method& method, FieldInsn& insn) {
           fmt::format("Expected {} field {}.{}", wants_static ? "static" : "non-static",
                       dotted_name(method.holder->pool.member_ref(insn.c).class_name), field.name));
   }
-  if (field.is(kAccFinal) && (insn.op == Op::PutField || insn.op == Op::PutStatic) && !method.holder->has(kMagicAccessor)) {
+  if (field.is(kAccFinal) && (insn.op == Op::PutField || insn.op == Op::PutStatic) &&
+      !method.holder->has(kMagicAccessor)) {
     check_final_store(thread, method, field);
   }
   insn.offset = field.offset;

@@ -23,7 +23,8 @@ std::size_t row_number(std::span<const u32> offsets, u32 offset) {
 class LivenessAnalysis {
  public:
   explicit LivenessAnalysis(const Code& code) : code_(code), words_(words_per_set(code)), live_(2 * words_) {
-    for (const Insn* insn = code.first; insn != code.end(); insn = insn->next()) offsets_.push_back(code.offset_of(insn));
+    for (const Insn* insn = code.first; insn != code.end(); insn = insn->next())
+      offsets_.push_back(code.offset_of(insn));
     rows_.resize(offsets_.size() * live_.size());
   }
 

@@ -135,7 +135,9 @@ void translate_type_use(CodeWriter& writer, const Instruction& instruction) {
     case Opcode::Anewarray:
       unlinked(writer.emit_result<TypeInsn>(Kind::Reference, Op::NewArray, writer.pop(), instruction.index));
       break;
-    case Opcode::Checkcast: unlinked(writer.emit<TypeInsn>(Op::CheckCast, 0, writer.stack.back().reg, instruction.index)); break;
+    case Opcode::Checkcast:
+      unlinked(writer.emit<TypeInsn>(Op::CheckCast, 0, writer.stack.back().reg, instruction.index));
+      break;
     default: unlinked(writer.emit_result<TypeInsn>(Kind::Int, Op::InstanceOf, writer.pop(), instruction.index)); break;
   }
 }
@@ -145,7 +147,8 @@ void translate_literal(CodeWriter& writer, Opcode opcode) {
   if (opcode == Opcode::AconstNull) return writer.push_constant(Kind::Reference, 0);
   if (opcode <= Opcode::Iconst5) return writer.push_constant(Kind::Int, to_slot(from(Opcode::Iconst0)));
   if (opcode <= Opcode::Lconst1) return writer.push_constant(Kind::Long, from(Opcode::Lconst0));
-  if (opcode <= Opcode::Fconst2) return writer.push_constant(Kind::Float, to_slot(static_cast<float>(from(Opcode::Fconst0))));
+  if (opcode <= Opcode::Fconst2)
+    return writer.push_constant(Kind::Float, to_slot(static_cast<float>(from(Opcode::Fconst0))));
   writer.push_constant(Kind::Double, to_slot(static_cast<double>(from(Opcode::Dconst0))));
 }
 
@@ -205,7 +208,8 @@ void translate_operation(CodeWriter& writer, const ConstantPoolView& pool, const
     case Opcode::Anewarray:
     case Opcode::Checkcast:
     case Opcode::Instanceof: return translate_type_use(writer, instruction);
-    case Opcode::Multianewarray: return emit_call(writer, Op::NewMultiArray, instruction.index, instruction.value, Kind::Reference);
+    case Opcode::Multianewarray:
+      return emit_call(writer, Op::NewMultiArray, instruction.index, instruction.value, Kind::Reference);
     default: return translate_literal(writer, opcode);
   }
 }

@@ -59,7 +59,10 @@ bool only_unlocks(std::span<const u8> bytes, u32 bci) {
 class Translator {
  public:
   Translator(Method& method, const CodeAttribute& source)
-      : method_(method), pool_(method.holder->pool), source_(source), writer_(method, source),
+      : method_(method),
+        pool_(method.holder->pool),
+        source_(source),
+        writer_(method, source),
         last_catch_(source.handlers.size(), kNotYet) {}
 
   Code* run() {
@@ -246,10 +249,12 @@ class Translator {
     writer_.load_operands(1);
     writer_.settle(1);
     const u32 count = instruction.case_count;
-    const bool is_dense = count > 0 && i64{instruction.switch_case(count - 1).key} - instruction.switch_case(0).key == count - 1;
+    const bool is_dense =
+        count > 0 && i64{instruction.switch_case(count - 1).key} - instruction.switch_case(0).key == count - 1;
     const u32 offset = writer_.offset();
-    auto& insn = writer_.emit<SwitchInsn>(Op::Switch, writer_.pop(), count, is_dense ? 1 : 0,
-                                          align_up(sizeof(SwitchInsn) + count * sizeof(SwitchInsn::Case), alignof(Insn)));
+    auto& insn =
+        writer_.emit<SwitchInsn>(Op::Switch, writer_.pop(), count, is_dense ? 1 : 0,
+                                 align_up(sizeof(SwitchInsn) + count * sizeof(SwitchInsn::Case), alignof(Insn)));
     jump_from(offset, insn.otherwise.offset, instruction.target);
     for (u32 i = 0; i < count; ++i) {
       insn.cases()[i].key = instruction.switch_case(i).key;
@@ -265,8 +270,9 @@ class Translator {
     }
     const auto same = std::ranges::find_if(
         copies_, [&](const Copy& copy) { return copy.parent == parent && copy.return_bci == instruction.next_bci(); });
-    copy_ = same != copies_.end() ? static_cast<u32>(same - copies_.begin())
-                                  : add_copy({parent, static_cast<u32>(instruction.target), instruction.next_bci(), kNotYet, {}});
+    copy_ = same != copies_.end()
+                ? static_cast<u32>(same - copies_.begin())
+                : add_copy({parent, static_cast<u32>(instruction.target), instruction.next_bci(), kNotYet, {}});
     writer_.push_constant(Kind::Void, 0);
     go_to(instruction.target);
   }
@@ -300,7 +306,8 @@ class Translator {
       writer_.emit(Op::MonitorExit, lock_);
       last_covered_end_ = kNotYet;
     }
-    writer_.emit(has_value ? op_for_kind(Op::ReturnI, widened(method_.result)) : Op::ReturnVoid, has_value ? writer_.pop() : 0);
+    writer_.emit(has_value ? op_for_kind(Op::ReturnI, widened(method_.result)) : Op::ReturnVoid,
+                 has_value ? writer_.pop() : 0);
   }
 
   void lock_on_entry() {

@@ -29,7 +29,8 @@ struct ByteWriter {
   std::vector<u8> bytes;
 
   void put_u2(std::initializer_list<std::size_t> values) {
-    for (const std::size_t value : values) bytes.insert(bytes.end(), {static_cast<u8>(value >> 8), static_cast<u8>(value)});
+    for (const std::size_t value : values)
+      bytes.insert(bytes.end(), {static_cast<u8>(value >> 8), static_cast<u8>(value)});
   }
   void put_entry(ConstantTag tag, std::initializer_list<std::size_t> indices) {
     bytes.push_back(static_cast<u8>(tag));
@@ -42,7 +43,21 @@ struct ByteWriter {
 };
 
 std::vector<u8> write_invoker_class(const Method& polymorphic, const std::string& called) {
-  enum Entry : std::size_t { kOwnName = 1, kObjectName, kHandleName, kName, kCalled, kOwn, kCode, kThis, kObject, kHandle, kNameAndType, kTarget, kCount };
+  enum Entry : std::size_t {
+    kOwnName = 1,
+    kObjectName,
+    kHandleName,
+    kName,
+    kCalled,
+    kOwn,
+    kCode,
+    kThis,
+    kObject,
+    kHandle,
+    kNameAndType,
+    kTarget,
+    kCount
+  };
   const std::string own = polymorphic.is_static() ? called : "(Ljava/lang/Object;" + called.substr(1);
   ByteWriter code;
   std::size_t slots = 0;
@@ -56,8 +71,9 @@ std::vector<u8> write_invoker_class(const Method& polymorphic, const std::string
 
   ByteWriter file;
   file.put_u2({0xcafe, 0xbabe, 0, 52, kCount});
-  for (const std::string_view text : std::initializer_list<std::string_view>{
-           "java/lang/invoke/BasicInvoker", "java/lang/Object", polymorphic.holder->name, polymorphic.name, called, own, "Code"}) {
+  for (const std::string_view text :
+       std::initializer_list<std::string_view>{"java/lang/invoke/BasicInvoker", "java/lang/Object",
+                                               polymorphic.holder->name, polymorphic.name, called, own, "Code"}) {
     file.put_utf8(text);
   }
   for (const std::size_t name : {kOwnName, kObjectName, kHandleName}) file.put_entry(ConstantTag::Class, {name});
@@ -66,7 +82,8 @@ std::vector<u8> write_invoker_class(const Method& polymorphic, const std::string
   file.put_u2({kAccFinal | kAccSuper, kThis, kObject, /* interfaces */ 0, /* fields */ 0, /* methods */ 1});
   file.put_u2({kAccStatic, kName, kOwn, /* attributes */ 1});
   constexpr std::size_t kCodeOverhead = 12;
-  file.put_u2({kCode, 0, code.bytes.size() + kCodeOverhead, /* stack */ slots + 2, /* locals */ slots, 0, code.bytes.size()});
+  file.put_u2(
+      {kCode, 0, code.bytes.size() + kCodeOverhead, /* stack */ slots + 2, /* locals */ slots, 0, code.bytes.size()});
   file.bytes.insert(file.bytes.end(), code.bytes.begin(), code.bytes.end());
   file.put_u2({/* handlers */ 0, /* code attributes */ 0, /* class attributes */ 0});
   return file.bytes;
@@ -83,7 +100,8 @@ Method& basic_invoker(Thread& thread, const Method& polymorphic, std::string_vie
 
   const HandleScope scope{thread};
   const std::vector<u8> bytes = write_invoker_class(polymorphic, erased);
-  Class& type = define_class(thread, boot_loader(), {.bytes = bytes, .source = "the VM", .hidden = true, .strong = true});
+  Class& type =
+      define_class(thread, boot_loader(), {.bytes = bytes, .source = "the VM", .hidden = true, .strong = true});
   type.methods[0].traits |= kForceInline | kCompiledLambdaForm;
   type.traits |= kMagicAccessor;  // Its receiver is only an Object, which would not verify.
   initialize_class(thread, type);

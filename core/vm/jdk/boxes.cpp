@@ -7,9 +7,10 @@ namespace jarhost::vm {
 namespace {
 
 // In the order of Kind, from Boolean.
-KnownClass box_classes[]{KnownClass{"java/lang/Boolean"}, KnownClass{"java/lang/Byte"},    KnownClass{"java/lang/Character"},
-                         KnownClass{"java/lang/Short"},   KnownClass{"java/lang/Integer"}, KnownClass{"java/lang/Float"},
-                         KnownClass{"java/lang/Long"},    KnownClass{"java/lang/Double"}};
+KnownClass box_classes[]{KnownClass{"java/lang/Boolean"},   KnownClass{"java/lang/Byte"},
+                         KnownClass{"java/lang/Character"}, KnownClass{"java/lang/Short"},
+                         KnownClass{"java/lang/Integer"},   KnownClass{"java/lang/Float"},
+                         KnownClass{"java/lang/Long"},      KnownClass{"java/lang/Double"}};
 
 }  // namespace
 

@@ -114,7 +114,8 @@ void start_java_thread(Thread& thread, Handle java_thread) {
   constexpr i64 kLargestStack = i64{1} << 40;
   if (thread_of(java_thread.get()) != nullptr) raise(thread, JavaError::IllegalThreadState);
   const i64 requested = requested_stack.get(java_thread.get());
-  const std::size_t stack_size = requested > 0 ? std::clamp(requested, kSmallestStack, kLargestStack) : vm_options.stack_size;
+  const std::size_t stack_size =
+      requested > 0 ? std::clamp(requested, kSmallestStack, kLargestStack) : vm_options.stack_size;
   if (Thread* started = new_thread(stack_size)) {
     started->owner = thread.owner;
     tie_thread(*started, java_thread.get(), java_thread_daemon.get(java_thread.get()));
@@ -123,7 +124,8 @@ void start_java_thread(Thread& thread, Handle java_thread) {
     untie_thread(*started, ThreadStatus{});
     release_thread(thread, *started);
   }
-  raise(thread, JavaError::OutOfMemory, "unable to create native thread: possibly out of memory or process/resource limits reached");
+  raise(thread, JavaError::OutOfMemory,
+        "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
 void create_java_thread(Thread& thread, std::string_view name, Handle group, bool daemon) {
@@ -175,7 +177,8 @@ void end_java_thread(Thread& thread) {
 
 void wait_for_other_non_daemons(Thread& thread) {
   const InNative in_native{thread};
-  for (int count = non_daemon_count; count > (thread.daemon ? 0 : 1); count = non_daemon_count) futex_wait(non_daemon_count, count);
+  for (int count = non_daemon_count; count > (thread.daemon ? 0 : 1); count = non_daemon_count)
+    futex_wait(non_daemon_count, count);
 }
 
 void wake_for_interrupt(Object* java_thread) {
@@ -215,9 +218,12 @@ void sleep_thread(Thread& thread, i64 millis) {
 void park_thread(Thread& thread, bool absolute, i64 time) {
   if (thread.permit.try_take() || is_interrupted(thread, false) || time < 0 || (absolute && time == 0)) return;
   const auto wall_millis = [] {
-    return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+    return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch())
+        .count();
   };
-  const Deadline deadline = absolute ? deadline_after(time - wall_millis(), 1'000'000) : time == 0 ? kNever : deadline_after(time, 1);
+  const Deadline deadline = absolute    ? deadline_after(time - wall_millis(), 1'000'000)
+                            : time == 0 ? kNever
+                                        : deadline_after(time, 1);
   if (!has_async_request(thread)) {
     const StatusScope status{thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked};
     const InNative in_native{thread};

@@ -40,7 +40,8 @@ void set_unsafe_constants(Thread& thread) {
 
 void create_main_thread(Thread& thread) {
   static KnownMethod new_system_group{"java/lang/ThreadGroup", "<init>", "()V"};
-  static KnownMethod new_group{"java/lang/ThreadGroup", "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+  static KnownMethod new_group{"java/lang/ThreadGroup", "<init>",
+                               "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
   const Handle system_group = thread.hold(construct(thread, new_system_group));
   const Handle name = thread.hold(new_string(thread, "main"));
   create_java_thread(thread, "main", thread.hold(construct(thread, new_group, Handle{}, system_group, name)), false);
@@ -56,7 +57,8 @@ bool boot_class_library(Thread& thread) {
   set_unsafe_constants(thread);
   for (const char* name : {"java/lang/String", "java/lang/System", "java/lang/Class"}) initialized(thread, name);
   create_main_thread(thread);
-  for (const char* name : {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}) initialized(thread, name);
+  for (const char* name : {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"})
+    initialized(thread, name);
   call(thread, phase1);
   error_class(thread, JavaError::StackOverflow);
   finish_heap_setup(thread);

@@ -43,10 +43,12 @@ void fill_member_name(Object* name, const Class& holder, i32 flags, ReferenceKin
 }
 
 void name_field(Object* name, const Field& field, bool is_setter) {
-  const bool is_trusted = field.is(kAccFinal) && (field.is_static() || field.holder->has(kHiddenClass) || field.holder->has(kRecordClass));
+  const bool is_trusted =
+      field.is(kAccFinal) && (field.is_static() || field.holder->has(kHiddenClass) || field.holder->has(kRecordClass));
   const ReferenceKind kind = field.is_static() ? (is_setter ? ReferenceKind::PutStatic : ReferenceKind::GetStatic)
                                                : (is_setter ? ReferenceKind::PutField : ReferenceKind::GetField);
-  fill_member_name(name, *field.holder, field.flags | kNamesField | (is_trusted ? kNamesTrustedFinal : 0), kind, MethodId{field.offset});
+  fill_member_name(name, *field.holder, field.flags | kNamesField | (is_trusted ? kNamesTrustedFinal : 0), kind,
+                   MethodId{field.offset});
 }
 
 // `named` is the class that the method was looked up in.
@@ -54,8 +56,10 @@ void name_method(Object* name, const Method& method, const Class& named, bool di
   const i32 flags = method.flags | (method.is_constructor() ? kNamesConstructor : kNamesMethod) |
                     (method.has(kCallerSensitive) ? kNamesCallerSensitive : 0);
   if (method.is_static()) return fill_member_name(name, *method.holder, flags, ReferenceKind::InvokeStatic, target);
-  if (!dispatches || is_statically_bound(method)) return fill_member_name(name, *method.holder, flags, ReferenceKind::InvokeSpecial, target);
-  if (!method.holder->is_interface()) return fill_member_name(name, *method.holder, flags, ReferenceKind::InvokeVirtual, target);
+  if (!dispatches || is_statically_bound(method))
+    return fill_member_name(name, *method.holder, flags, ReferenceKind::InvokeSpecial, target);
+  if (!method.holder->is_interface())
+    return fill_member_name(name, *method.holder, flags, ReferenceKind::InvokeVirtual, target);
   if (!named.is_interface()) return fill_member_name(name, named, flags, ReferenceKind::InvokeVirtual, target);
   fill_member_name(name, *method.holder, flags, ReferenceKind::InvokeInterface, target);
 }
@@ -80,17 +84,21 @@ std::string descriptor_of_type(Object* type) {
   if (type->type().layout == Layout::Mirror) return class_of_mirror(type).descriptor();
   if (string_class.has_instance(type)) return to_utf8(type);
   std::string descriptor = "(";
-  for (const Ref parameter : parameters.get(type)->elements<Ref>()) descriptor += class_of_mirror(decode(parameter)).descriptor();
+  for (const Ref parameter : parameters.get(type)->elements<Ref>())
+    descriptor += class_of_mirror(decode(parameter)).descriptor();
   return descriptor + ")" + class_of_mirror(result.get(type)).descriptor();
 }
 
-void resolve_named_method(Thread& thread, Handle name, Class* from, Class& named, const std::string& text, const std::string& descriptor) {
+void resolve_named_method(Thread& thread, Handle name, Class* from, Class& named, const std::string& text,
+                          const std::string& descriptor) {
   const ReferenceKind kind = reference_kind_of(name.get());
   if (kind == ReferenceKind::InvokeInterface && !named.is_interface()) {
-    raise(thread, JavaError::IncompatibleClassChange, fmt::format("Found class {}, but interface was expected", named.java_name()));
+    raise(thread, JavaError::IncompatibleClassChange,
+          fmt::format("Found class {}, but interface was expected", named.java_name()));
   }
   if (kind == ReferenceKind::InvokeVirtual && named.is_interface()) {
-    raise(thread, JavaError::IncompatibleClassChange, fmt::format("Found interface {}, but class was expected", named.java_name()));
+    raise(thread, JavaError::IncompatibleClassChange,
+          fmt::format("Found interface {}, but class was expected", named.java_name()));
   }
   Method* method = &resolve_method_in(thread, from, named, text, descriptor);
   if (method->is_static() != (kind == ReferenceKind::InvokeStatic)) {
@@ -106,19 +114,22 @@ void resolve_named_method(Thread& thread, Handle name, Class* from, Class& named
     method = &select_special(thread, from != nullptr ? *from : named, named, *method);
   }
   const Method& target = method->has(kSignaturePolymorphic) ? basic_invoker(thread, *method, descriptor) : *method;
-  name_method(name.get(), *method, named, kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface, id_of(target));
+  name_method(name.get(), *method, named,
+              kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface, id_of(target));
 }
 
 void resolve_named(Thread& thread, Handle name, Class* from) {
   Object* holder = member_name_class.get(name.get());
   Object* member = member_name_name.get(name.get());
   Object* type = member_name_type.get(name.get());
-  if (holder == nullptr || member == nullptr || type == nullptr) raise(thread, JavaError::IllegalArgument, "nothing to resolve");
+  if (holder == nullptr || member == nullptr || type == nullptr)
+    raise(thread, JavaError::IllegalArgument, "nothing to resolve");
   Class& named = class_of_mirror(holder);
   const std::string text = to_utf8(member);
   const std::string descriptor = descriptor_of_type(type);
   link_class(thread, named);
-  if ((member_name_flags.get(name.get()) & kNamesField) == 0) return resolve_named_method(thread, name, from, named, text, descriptor);
+  if ((member_name_flags.get(name.get()) & kNamesField) == 0)
+    return resolve_named_method(thread, name, from, named, text, descriptor);
   // Java checks a field's access itself.
   const Field& field = resolve_field_in(thread, nullptr, named, text, descriptor);
   name_field(name.get(), field, reference_kind_of(name.get()) >= ReferenceKind::PutField);
@@ -149,7 +160,8 @@ const Member& named_member(Thread& thread, Object* name) {
     if (const Method* method = method_at(target)) return *method;
   }
   for (const Field& field : holder.fields) {
-    if (MethodId{field.offset} == target && field.is_static() == ((member_name_flags.get(name) & kAccStatic) != 0)) return field;
+    if (MethodId{field.offset} == target && field.is_static() == ((member_name_flags.get(name) & kAccStatic) != 0))
+      return field;
   }
   raise_revoked(thread, holder);
 }
@@ -168,7 +180,9 @@ void expand_member_name(Thread& thread, Handle name) {
   }
 }
 
-i64 named_field_offset(Thread& thread, Object* name) { return static_cast<i64>(member_name_target.get(non_null(thread, name))); }
+i64 named_field_offset(Thread& thread, Object* name) {
+  return static_cast<i64>(member_name_target.get(non_null(thread, name)));
+}
 
 Object* named_field_base(Thread& thread, Object* name) { return member_name_class.get(non_null(thread, name)); }
 
@@ -177,7 +191,9 @@ Object* member_vm_info(Thread& thread, Handle name) {
   const bool is_field = (member_name_flags.get(name.get()) & kNamesField) != 0;
   const ReferenceKind kind = reference_kind_of(name.get());
   const bool dispatches = kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface;
-  const i64 index = is_field ? named_field_offset(thread, name.get()) : dispatches ? named_member(thread, name.get()).index : -1;
+  const i64 index = is_field     ? named_field_offset(thread, name.get())
+                    : dispatches ? named_member(thread, name.get()).index
+                                 : -1;
   const Handle boxed = thread.hold(box(thread, Kind::Long, to_slot(index)));
   Array* info = new_array(thread, array_of(thread, object_class()), 2);
   info->set(0, boxed.get());
@@ -203,13 +219,16 @@ constexpr std::array kMethodHandleBuiltins{
     bind<&no_named_constants>("getNamedCon", "(I[Ljava/lang/Object;)I"),
     bind<&init_member_name>("init", "(Ljava/lang/invoke/MemberName;Ljava/lang/Object;)V"),
     bind<&expand_member_name>("expand", "(Ljava/lang/invoke/MemberName;)V"),
-    bind<&resolve_member_name>("resolve", "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;"),
+    bind<&resolve_member_name>("resolve",
+                               "(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;"),
     bind<&named_field_offset>("objectFieldOffset", "(Ljava/lang/invoke/MemberName;)J"),
     bind<&named_field_offset>("staticFieldOffset", "(Ljava/lang/invoke/MemberName;)J"),
     bind<&named_field_base>("staticFieldBase", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;"),
     bind<&member_vm_info>("getMemberVMInfo", "(Ljava/lang/invoke/MemberName;)Ljava/lang/Object;"),
-    bind<&set_call_site_target>("setCallSiteTargetNormal", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
-    bind<&set_call_site_target>("setCallSiteTargetVolatile", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
+    bind<&set_call_site_target>("setCallSiteTargetNormal",
+                                "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
+    bind<&set_call_site_target>("setCallSiteTargetVolatile",
+                                "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V"),
 };
 
 }  // namespace

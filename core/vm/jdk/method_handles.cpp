@@ -45,7 +45,8 @@ struct Bootstrap {
 Bootstrap resolve_bootstrap(Thread& thread, Class& from, u16 index) {
   const DynamicRef ref = from.pool.dynamic(index);
   const BootstrapMethod source = bootstrap_method(from.pool, from.attributes, ref.bootstrap_index);
-  Bootstrap bootstrap{thread.hold(from.mirror()), Handle{resolve_object(thread, from, source.method_handle_index)}, {}, {}, {}};
+  Bootstrap bootstrap{
+      thread.hold(from.mirror()), Handle{resolve_object(thread, from, source.method_handle_index)}, {}, {}, {}};
   bootstrap.name = thread.hold(new_interned_string(thread, ref.name));
   bootstrap.type = thread.hold(ref.descriptor[0] == '(' ? method_type_of(thread, from, ref.descriptor)
                                                         : accessible_type(thread, from, ref.descriptor).mirror());
@@ -70,9 +71,11 @@ LinkedCall& keep_linked_call(Class& from, Object* member_name, Object* appendix)
 
 Object* method_type_of(Thread& thread, Class& from, std::string_view descriptor) {
   static KnownClass class_class{"java/lang/Class"};
-  static KnownMethod find{kNativesClass, "findMethodHandleType", "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
+  static KnownMethod find{kNativesClass, "findMethodHandleType",
+                          "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
   const HandleScope scope{thread};
-  const Handle parameters = thread.hold(new_array(thread, array_of(thread, class_class(thread)), parameter_count(descriptor)));
+  const Handle parameters =
+      thread.hold(new_array(thread, array_of(thread, class_class(thread)), parameter_count(descriptor)));
   i32 position = 0;
   for (const std::string_view parameter : Parameters{descriptor}) {
     const Class& type = accessible_type(thread, from, parameter);
@@ -89,11 +92,13 @@ LinkedCall& link_call_site(Thread& thread, Class& from, u16 index) {
   const HandleScope scope{thread};
   const Bootstrap site = resolve_bootstrap(thread, from, index);
   const Handle appendix = hold_object_array(thread, 1);
-  auto* invoker = call<Object*>(thread, link, site.caller, i32{index}, site.method, site.name, site.type, site.arguments, appendix);
+  auto* invoker =
+      call<Object*>(thread, link, site.caller, i32{index}, site.method, site.name, site.type, site.arguments, appendix);
   return keep_linked_call(from, invoker, appendix.array()->get(0));
 }
 
-LinkedCall& link_polymorphic_call(Thread& thread, Class& from, Class& named, std::string_view name, std::string_view descriptor) {
+LinkedCall& link_polymorphic_call(Thread& thread, Class& from, Class& named, std::string_view name,
+                                  std::string_view descriptor) {
   static KnownMethod link{kNativesClass, "linkMethod",
                           "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
                           "Ljava/lang/invoke/MemberName;"};
@@ -107,8 +112,9 @@ LinkedCall& link_polymorphic_call(Thread& thread, Class& from, Class& named, std
 }
 
 Object* link_method_handle_constant(Thread& thread, Class& from, u16 index) {
-  static KnownMethod link{kNativesClass, "linkMethodHandleConstant",
-                          "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
+  static KnownMethod link{
+      kNativesClass, "linkMethodHandleConstant",
+      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
   const HandleScope scope{thread};
   const MethodHandleRef handle = from.pool.method_handle(index);
   const MemberRef ref = from.pool.member_ref(handle.member_index);
@@ -120,15 +126,18 @@ Object* link_method_handle_constant(Thread& thread, Class& from, u16 index) {
   const Handle type = thread.hold(is_method ? method_type_of(thread, from, ref.descriptor)
                                             : load_descriptor(thread, *from.loader, ref.descriptor).mirror());
   const Handle name = thread.hold(new_interned_string(thread, ref.name));
-  return call<Object*>(thread, link, Handle{&from.mirror_ref}, static_cast<i32>(handle.kind), Handle{&named.mirror_ref}, name, type);
+  return call<Object*>(thread, link, Handle{&from.mirror_ref}, static_cast<i32>(handle.kind), Handle{&named.mirror_ref},
+                       name, type);
 }
 
 Object* link_dynamic_constant(Thread& thread, Class& from, u16 index) {
   static KnownMethod link{kNativesClass, "linkDynamicConstant",
-                          "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
+                          "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/"
+                          "Object;)Ljava/lang/Object;"};
   const HandleScope scope{thread};
   const Bootstrap constant = resolve_bootstrap(thread, from, index);
-  return call<Object*>(thread, link, constant.caller, i32{index}, constant.method, constant.name, constant.type, constant.arguments);
+  return call<Object*>(thread, link, constant.caller, i32{index}, constant.method, constant.name, constant.type,
+                       constant.arguments);
 }
 
 }  // namespace jarhost::vm

@@ -8,6 +8,7 @@ namespace jarhost::vm {
 
 // Lays out the statics and makes the mirror, which nothing holds until the class is adopted. Its one safepoint comes
 // before the mirror exists. `mirror_class` is java.lang.Class.
-void create_mirror(Thread& thread, Class& mirror_class, Class& type, Handle protection_domain = {}, Handle class_data = {});
+void create_mirror(Thread& thread, Class& mirror_class, Class& type, Handle protection_domain = {},
+                   Handle class_data = {});
 
 }  // namespace jarhost::vm

@@ -14,9 +14,11 @@ namespace {
 template <class Unit, class Text>
 Object* string_of_units(Thread& thread, Text text) {
   static KnownClass string_class{"java/lang/String"};
-  if (text.size() > INT32_MAX / sizeof(Unit)) raise(thread, JavaError::OutOfMemory, "Requested string size exceeds VM limit");
+  if (text.size() > INT32_MAX / sizeof(Unit))
+    raise(thread, JavaError::OutOfMemory, "Requested string size exceeds VM limit");
   const HandleScope scope{thread};
-  const Handle value = thread.hold(new_array(thread, primitive_array_class(Kind::Byte), static_cast<i32>(text.size() * sizeof(Unit))));
+  const Handle value =
+      thread.hold(new_array(thread, primitive_array_class(Kind::Byte), static_cast<i32>(text.size() * sizeof(Unit))));
   std::copy(text.begin(), text.end(), value.array()->data<Unit>());
   Object* string = new_object(thread, string_class(thread));
   string_value.set(string, value.array());

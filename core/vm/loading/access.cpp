@@ -61,13 +61,14 @@ void check_class_access(Thread& thread, const Class& from, const Class& target) 
 
 void check_member_access(Thread& thread, Class& from, const Class& named, const Member& member) {
   if (can_access_member(thread, from, named, member)) return;
-  const std::string what = member.descriptor[0] == '('
-                               ? fmt::format("method '{}'", describe_method(member.holder->name, member.name, member.descriptor))
-                               : fmt::format("field {}.{}", member.holder->java_name(), member.name);
+  const std::string what =
+      member.descriptor[0] == '('
+          ? fmt::format("method '{}'", describe_method(member.holder->name, member.name, member.descriptor))
+          : fmt::format("field {}.{}", member.holder->java_name(), member.name);
   raise(thread, JavaError::IllegalAccess,
-        fmt::format("class {} tried to access {}{}{}{} ({})", from.java_name(), member.is(kAccAbstract) ? "abstract " : "",
-                    member.is(kAccProtected) ? "protected " : "", member.is(kAccPrivate) ? "private " : "", what,
-                    describe_locations(from, *member.holder)));
+        fmt::format("class {} tried to access {}{}{}{} ({})", from.java_name(),
+                    member.is(kAccAbstract) ? "abstract " : "", member.is(kAccProtected) ? "protected " : "",
+                    member.is(kAccPrivate) ? "private " : "", what, describe_locations(from, *member.holder)));
 }
 
 }  // namespace jarhost::vm

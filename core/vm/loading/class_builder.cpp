@@ -261,7 +261,8 @@ Class& build_class(Thread& thread, const ClassPlan& plan) {
 
 Class& build_array_class(Thread& thread, Class& component, std::span<Class* const> interfaces) {
   Class& object = object_class();
-  const RecordParts parts{"[" + component.descriptor(), {object.vtable(), object.vtable() + object.vtable_size}, interfaces, {}};
+  const RecordParts parts{
+      "[" + component.descriptor(), {object.vtable(), object.vtable() + object.vtable_size}, interfaces, {}};
   Class& type = new_record(thread, *component.loader, *component.home, &object, parts);
   type.kind = component.is_primitive() ? component.kind : Kind::Reference;
   type.layout = component.is_primitive() ? Layout::PrimitiveArray : Layout::ReferenceArray;

@@ -28,7 +28,9 @@ ClassSpace& class_space() {
   return *space;
 }
 
-RecordBlock& block_of(const Class* type) { return const_cast<RecordBlock*>(reinterpret_cast<const RecordBlock*>(type))[-1]; }
+RecordBlock& block_of(const Class* type) {
+  return const_cast<RecordBlock*>(reinterpret_cast<const RecordBlock*>(type))[-1];
+}
 
 }  // namespace
 

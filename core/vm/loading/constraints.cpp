@@ -41,7 +41,7 @@ bool impose_on_type(std::string_view descriptor, Loader& one, Loader& other) {
   if (is_reserved_name(name)) return true;
 
   const std::lock_guard lock{constraints().mutex};
-  if (const Class *mine = one.find(name), *theirs = other.find(name); mine != nullptr && theirs != nullptr) {
+  if (const Class* mine = one.find(name), *theirs = other.find(name); mine != nullptr && theirs != nullptr) {
     return mine == theirs;
   }
   std::vector<Agreement>& agreements = constraints().by_name[std::string{name}];

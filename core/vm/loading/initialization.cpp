@@ -74,9 +74,9 @@ void record_failure(Thread& thread, Class& type, Handle thrown) {
   static KnownMethod get_stack_trace{"java/lang/Throwable", "getOurStackTrace", "()[Ljava/lang/StackTraceElement;"};
   try {
     Object* detail = message.get(thrown.get());
-    const std::string text =
-        fmt::format("Exception {}{} [in thread \"{}\"]", thrown->type().java_name(), detail == nullptr ? "" : ": " + to_utf8(detail),
-                    thread.object() == nullptr ? "" : to_utf8(thread_name.get(thread.object())));
+    const std::string text = fmt::format("Exception {}{} [in thread \"{}\"]", thrown->type().java_name(),
+                                         detail == nullptr ? "" : ": " + to_utf8(detail),
+                                         thread.object() == nullptr ? "" : to_utf8(thread_name.get(thread.object())));
     const Handle trace = thread.hold(call<Object*>(thread, get_stack_trace, thrown));
     Object* error = new_exception(thread, error_class(thread, JavaError::ExceptionInInitializer), text);
     backtrace.set(error, nullptr);

@@ -34,7 +34,8 @@ class LoadedHierarchy final : public ClassHierarchy {
     const Class* below = above == nullptr ? nullptr : load(name);
     return below == nullptr ? std::nullopt : std::optional{below->is_subtype_of(*above)};
   }
-  bool is_protected_in_other_package(std::string_view owner, std::string_view name, std::string_view descriptor) override {
+  bool is_protected_in_other_package(std::string_view owner, std::string_view name,
+                                     std::string_view descriptor) override {
     const Class* super = type_.super;
     while (super != nullptr && super->name != owner) super = super->super;
     if (super == nullptr) return false;
@@ -63,24 +64,28 @@ bool needs_verifying(const Class& type) {
 }
 
 void verify(Thread& thread, Class& type) {
-  const auto parsed = parse_class_file(type.class_bytes, {.trusted = true, .enable_preview = vm_options.enable_preview});
+  const auto parsed =
+      parse_class_file(type.class_bytes, {.trusted = true, .enable_preview = vm_options.enable_preview});
   LoadedHierarchy hierarchy{thread, type};
   const std::optional<VerifyFailure> failure = verify_class(std::get<ClassFile>(parsed), hierarchy);
   if (!failure) return;
   raise_if_pending(thread);
-  raise(thread, failure->kind == VerifyFailure::Kind::Verify ? JavaError::Verify : JavaError::ClassFormat, failure->message);
+  raise(thread, failure->kind == VerifyFailure::Kind::Verify ? JavaError::Verify : JavaError::ClassFormat,
+        failure->message);
 }
 
 void constrain_override(Thread& thread, const Class& type, const Method& selected, const Method& overridden) {
-  const std::string_view clash = impose_constraints(selected.descriptor, *selected.holder->loader, *overridden.holder->loader);
+  const std::string_view clash =
+      impose_constraints(selected.descriptor, *selected.holder->loader, *overridden.holder->loader);
   if (clash.empty()) return;
   raise(thread, JavaError::Linkage,
-        fmt::format("loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} "
-                    "of the selected method's type {} and the class loader {} for its super type {} have different Class "
-                    "objects for the type {} used in the signature ({})",
-                    type.java_name(), describe(selected), describe_loader(*selected.holder->loader),
-                    selected.holder->java_name(), describe_loader(*overridden.holder->loader),
-                    overridden.holder->java_name(), source_type_name(clash), describe_locations(*selected.holder, *overridden.holder)));
+        fmt::format(
+            "loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} "
+            "of the selected method's type {} and the class loader {} for its super type {} have different Class "
+            "objects for the type {} used in the signature ({})",
+            type.java_name(), describe(selected), describe_loader(*selected.holder->loader),
+            selected.holder->java_name(), describe_loader(*overridden.holder->loader), overridden.holder->java_name(),
+            source_type_name(clash), describe_locations(*selected.holder, *overridden.holder)));
 }
 
 // Whether a descriptor names any class that two loaders could disagree on.

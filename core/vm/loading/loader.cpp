@@ -89,7 +89,8 @@ Loader& loader_of(Object* class_loader) {
   if (Loader* loader = record.load(std::memory_order_acquire)) return *loader;
 
   const Class& type = class_loader->type();
-  const bool is_platform = type.loader->is_boot() && type.name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
+  const bool is_platform =
+      type.loader->is_boot() && type.name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
   const bool is_application = type.loader->is_boot() && type.name == "jdk/internal/loader/ClassLoaders$AppClassLoader";
   const std::lock_guard lock{loader_list().mutex};
   if (record.load() == nullptr) {
@@ -136,7 +137,8 @@ void unload_unmarked_loaders(Thread& thread) {
       if (!counts_as_loaded(*type)) continue;
       ++loader_list().classes_unloaded;
       if (vm_options.verbose_class) {
-        log_line("class,unload", fmt::format("unloading class {} {:#018x}", type->java_name(), static_cast<u32>(id_of(type))));
+        log_line("class,unload",
+                 fmt::format("unloading class {} {:#018x}", type->java_name(), static_cast<u32>(id_of(type))));
       }
     }
   }

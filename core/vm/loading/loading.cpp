@@ -37,8 +37,8 @@ class Unpin {
 };
 
 ClassFile parse_or_raise(Thread& thread, const Definition& definition, bool trusted) {
-  auto parsed = parse_class_file(definition.bytes, {trusted, vm_options.enable_preview,
-                                                    definition.hidden ? std::string_view{} : definition.name});
+  auto parsed = parse_class_file(
+      definition.bytes, {trusted, vm_options.enable_preview, definition.hidden ? std::string_view{} : definition.name});
   if (auto* file = std::get_if<ClassFile>(&parsed)) return std::move(*file);
   const auto& error = std::get<ClassFileError>(parsed);
   constexpr JavaError kErrors[]{JavaError::ClassFormat, JavaError::UnsupportedClassVersion, JavaError::NoClassDefFound};
@@ -66,15 +66,17 @@ void announce(Thread& thread, Class& type, const Definition& definition) {
                                        definition.source.empty() ? "__JVM_DefineClass__" : definition.source));
   }
   const Handle mirror = thread.hold(type.mirror());
-  if (!type.loader->is_boot() && !definition.hidden) call(thread, add_class, thread.hold(type.loader->object()), mirror);
+  if (!type.loader->is_boot() && !definition.hidden)
+    call(thread, add_class, thread.hold(type.loader->object()), mirror);
 }
 
 Class* load_from_image(Thread& thread, std::string_view name) {
   const std::optional<BootClassFile> file = find_boot_class(name);
   if (!file) return nullptr;
   try {
-    return &define_class(thread, boot_loader(),
-                         {.bytes = file->bytes, .name = name, .source = file->source, .bytes_are_permanent = file->storage.empty()});
+    return &define_class(
+        thread, boot_loader(),
+        {.bytes = file->bytes, .name = name, .source = file->source, .bytes_are_permanent = file->storage.empty()});
   } catch (const JavaThrow&) {
     Class* earlier = boot_loader().find(name);  // Another thread may have been quicker.
     if (earlier == nullptr || !pending_is(thread, JavaError::Linkage)) throw;
@@ -147,14 +149,16 @@ Class& load_descriptor(Thread& thread, Loader& loader, std::string_view descript
 Class& define_class(Thread& thread, Loader& loader, const Definition& definition) {
   thread.hold(loader.object());
   const bool trusted = loader.is_boot() && !vm_options.verify_jdk;
-  const ClassFile file = parse_or_raise(thread, definition, trusted && (definition.bytes_are_permanent || definition.hidden));
+  const ClassFile file =
+      parse_or_raise(thread, definition, trusted && (definition.bytes_are_permanent || definition.hidden));
   if (!loader.is_trusted && file.name().starts_with("java/")) {
     raise(thread, JavaError::Security,
-          fmt::format("Class loader (instance of): {} tried to load prohibited package name: {}", loader.object()->type().java_name(),
-                      dotted_name(file.name().substr(0, file.name().rfind('/')))));
+          fmt::format("Class loader (instance of): {} tried to load prohibited package name: {}",
+                      loader.object()->type().java_name(), dotted_name(file.name().substr(0, file.name().rfind('/')))));
   }
   const Supertypes supertypes = load_supertypes(thread, loader, file);
-  if (Class* earlier = definition.hidden ? nullptr : loader.find(file.name())) raise_duplicate(thread, loader, *earlier);
+  if (Class* earlier = definition.hidden ? nullptr : loader.find(file.name()))
+    raise_duplicate(thread, loader, *earlier);
 
   const bool lives_alone = definition.hidden && !definition.strong;
   Loader& home = lives_alone ? new_hidden_home(loader) : loader;

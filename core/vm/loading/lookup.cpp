@@ -80,11 +80,13 @@ Method* find_method(const Class& type, std::string_view name, std::string_view d
   for (const Class* holder = &type; holder != nullptr; holder = holder->super) {
     Method* method = holder->declared_method(name, descriptor);
     if (method == nullptr) continue;
-    const bool hidden_from_interface = holder != &type && type.is_interface() && (!method->is(kAccPublic) || method->is_static());
+    const bool hidden_from_interface =
+        holder != &type && type.is_interface() && (!method->is(kAccPublic) || method->is_static());
     if (!hidden_from_interface) return method;
   }
   const std::vector<Method*> candidates = maximally_specific(type, name, descriptor);
-  const auto concrete = std::ranges::find_if(candidates, [](const Method* method) { return !method->is(kAccAbstract); });
+  const auto concrete =
+      std::ranges::find_if(candidates, [](const Method* method) { return !method->is(kAccAbstract); });
   if (concrete != candidates.end()) return *concrete;
   return candidates.empty() ? nullptr : candidates[0];
 }
@@ -116,7 +118,8 @@ Method& select_method(Thread& thread, Class& receiver, Method& resolved) {
   std::string message = fmt::format(
       "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",
       receiver.java_name(), resolved.is(kAccAbstract) ? "abstract " : "",
-      describe_method("", resolved.name, resolved.descriptor), kind_word(*resolved.holder), resolved.holder->java_name());
+      describe_method("", resolved.name, resolved.descriptor), kind_word(*resolved.holder),
+      resolved.holder->java_name());
   if (selected != nullptr && selected != &resolved) {
     message += fmt::format(" Selected method is 'abstract {}'.", describe(*selected));
   }
@@ -129,19 +132,22 @@ Method& select_special(Thread& thread, Class& from, Class& named, Method& resolv
     method = instance_method_in_classes(from.super, resolved, kAccStatic);
   }
   if (method == nullptr || (method->holder->is_interface() && method->holder != &named)) {
-    const std::vector<Method*> defaults = default_methods(named.is_interface() || &from == &named ? named : *from.super, resolved);
+    const std::vector<Method*> defaults =
+        default_methods(named.is_interface() || &from == &named ? named : *from.super, resolved);
     raise_if_conflicting(thread, defaults);
     method = defaults.empty() ? nullptr : defaults[0];
   }
   if (method == nullptr || method->is(kAccAbstract)) {
-    raise(thread, JavaError::AbstractMethod, fmt::format("'{}'", describe_method(named.name, resolved.name, resolved.descriptor)));
+    raise(thread, JavaError::AbstractMethod,
+          fmt::format("'{}'", describe_method(named.name, resolved.name, resolved.descriptor)));
   }
   return *method;
 }
 
 void raise_not_implemented(Thread& thread, const Class& receiver, const Class& interface) {
   raise(thread, JavaError::IncompatibleClassChange,
-        fmt::format("Class {} does not implement the requested interface {}", receiver.java_name(), interface.java_name()));
+        fmt::format("Class {} does not implement the requested interface {}", receiver.java_name(),
+                    interface.java_name()));
 }
 
 }  // namespace jarhost::vm

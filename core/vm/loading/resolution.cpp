@@ -48,14 +48,15 @@ void constrain_loaders(Thread& thread, const Class& from, const Member& member) 
   if (clash.empty()) return;
   const bool is_method = member.descriptor[0] == '(';
   raise(thread, JavaError::Linkage,
-        fmt::format("loader constraint violation: when resolving {} the class loader {} of the current class, {}, and "
-                    "the class loader {} for the {}'s defining class, {}, have different Class objects for the type {} "
-                    "used in the signature ({})",
-                    is_method ? fmt::format("method '{}'", describe_method(member.holder->name, member.name, member.descriptor))
-                              : fmt::format("field \"{}\"", member.name),
-                    describe_loader(*from.loader), from.name, describe_loader(*member.holder->loader),
-                    is_method ? "method" : "field", member.holder->name, class_name_of_descriptor(clash),
-                    describe_locations(from, *member.holder)));
+        fmt::format(
+            "loader constraint violation: when resolving {} the class loader {} of the current class, {}, and "
+            "the class loader {} for the {}'s defining class, {}, have different Class objects for the type {} "
+            "used in the signature ({})",
+            is_method ? fmt::format("method '{}'", describe_method(member.holder->name, member.name, member.descriptor))
+                      : fmt::format("field \"{}\"", member.name),
+            describe_loader(*from.loader), from.name, describe_loader(*member.holder->loader),
+            is_method ? "method" : "field", member.holder->name, class_name_of_descriptor(clash),
+            describe_locations(from, *member.holder)));
 }
 
 // With a security manager, a loader decides which packages each protection domain may use.
@@ -63,7 +64,8 @@ void check_package_access(Thread& thread, const Class& from, const Class& target
   static KnownClass system{"java/lang/System"};
   static KnownField<Object*> manager{"java/lang/System", "security"};
   static KnownField<Object*> domain{"java/lang/Class", "vm_protection_domain"};
-  static KnownMethod check{"java/lang/ClassLoader", "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+  static KnownMethod check{"java/lang/ClassLoader", "checkPackageAccess",
+                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
   if (from.loader->is_boot() || domain.get(from.mirror()) == nullptr) return;
   if (manager.get(system(thread).mirror()) == nullptr) return;
   const Class* element = &target;
@@ -117,14 +119,16 @@ Field& resolve_field_in(Thread& thread, Class* from, Class& named, std::string_v
   return *field;
 }
 
-Method& resolve_method_in(Thread& thread, Class* from, Class& named, std::string_view name, std::string_view descriptor) {
+Method& resolve_method_in(Thread& thread, Class* from, Class& named, std::string_view name,
+                          std::string_view descriptor) {
   if (named.is_revoked()) raise_revoked(thread, named);
   Method* method = find_method(named, name, descriptor);
   if (method == nullptr) {
     raise(thread, JavaError::NoSuchMethod, fmt::format("'{}'", describe_method(named.name, name, descriptor)));
   }
   if (method->is_constructor() && method->holder != &named) {
-    raise(thread, JavaError::NoSuchMethod, fmt::format("{}: method '{}' not found", named.java_name(), describe_method("", name, descriptor)));
+    raise(thread, JavaError::NoSuchMethod,
+          fmt::format("{}: method '{}' not found", named.java_name(), describe_method("", name, descriptor)));
   }
   if (from != nullptr) {
     check_member_access(thread, *from, named, *method);

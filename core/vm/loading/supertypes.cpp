@@ -46,11 +46,11 @@ void check_supertype(Thread& thread, const Class& type, const Class& super) {
   if (can_access_class(type, super)) return;
   const char* role = super.is_interface() ? "superinterface" : "superclass";
   raise(thread, JavaError::IllegalAccess,
-        super.is(kAccPublic)
-            ? fmt::format("{} {}check failed: {}", role, super.is_interface() ? "" : "access ", explain_module_refusal(super, type))
-            : fmt::format("class {} cannot access its {}{} {} ({})", type.java_name(),
-                          super.is(kAccAbstract) && !super.is_interface() ? "abstract " : "", role, super.java_name(),
-                          describe_locations(type, super)));
+        super.is(kAccPublic) ? fmt::format("{} {}check failed: {}", role, super.is_interface() ? "" : "access ",
+                                           explain_module_refusal(super, type))
+                             : fmt::format("class {} cannot access its {}{} {} ({})", type.java_name(),
+                                           super.is(kAccAbstract) && !super.is_interface() ? "abstract " : "", role,
+                                           super.java_name(), describe_locations(type, super)));
 }
 
 void check_final_methods(Thread& thread, const Class& type) {
@@ -94,8 +94,9 @@ Supertypes load_supertypes(Thread& thread, Loader& loader, const ClassFile& file
           fmt::format("class {} has interface {} as super class", dotted_name(file.name()), found.super->java_name()));
   }
   if (found.super->is(kAccFinal)) {
-    raise(thread, JavaError::IncompatibleClassChange,
-          fmt::format("class {} cannot inherit from final class {}", dotted_name(file.name()), found.super->java_name()));
+    raise(
+        thread, JavaError::IncompatibleClassChange,
+        fmt::format("class {} cannot inherit from final class {}", dotted_name(file.name()), found.super->java_name()));
   }
   return found;
 }

@@ -49,7 +49,8 @@ Object* new_exception(Thread& thread, Class& type, std::string_view message, Han
   Method* constructor = has_message ? nullptr : type.declared_method("<init>", "()V");
   if (constructor == nullptr) constructor = type.declared_method("<init>", "(Ljava/lang/String;)V");
   if (constructor == nullptr) {
-    raise(thread, JavaError::NoSuchMethod, fmt::format("{}: method 'void <init>(java.lang.String)' not found", type.java_name()));
+    raise(thread, JavaError::NoSuchMethod,
+          fmt::format("{}: method 'void <init>(java.lang.String)' not found", type.java_name()));
   }
   const Handle exception = thread.hold(new_object(thread, type));
   call(thread, *constructor, exception, text);

@@ -55,7 +55,10 @@ void for_each_activation(Thread& thread, FunctionRef<bool(const Activation&)> vi
     return frame.pc != nullptr || frame.method->is(kAccNative) || frame.method->builtin != nullptr;
   };
   walk_stack(
-      thread, [&](Frame& frame) { return !has_begun(frame) || visit({frame.method, frame.pc}); },
+      thread,
+      [&](Frame& frame) {
+        return !has_begun(frame) || visit({frame.method, frame.pc});
+      },
       [&](void* exit) { return jit::for_each_activation(exit, visit); });
 }
 

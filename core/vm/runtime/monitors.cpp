@@ -79,7 +79,8 @@ Monitor& inflate(Object* object) {
     monitor.owner = thin ? thin_owner(word) : 0;
     monitor.recursions = thin ? (word & mark::kRecursionMask) / mark::kRecursion : 0;
     monitor.hash = thin ? 0 : word >> mark::kPayloadShift;
-  } while (!object->mark.compare_exchange_weak(word, number << mark::kPayloadShift | (word & mark::kAgeMask) | mark::kInflated));
+  } while (!object->mark.compare_exchange_weak(
+      word, number << mark::kPayloadShift | (word & mark::kAgeMask) | mark::kInflated));
   table.free.pop_back();
   table.in_use.push_back(number);
   return monitor;
