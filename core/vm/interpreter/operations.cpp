@@ -16,6 +16,7 @@ struct PlainForm {
 
 constexpr auto kPlainForms = [] {
   std::array<PlainForm, kOpcodeCount> forms{};
+  forms.fill({Op::Link, Op::Link, false});  // g++ 12 would leave zeros in the rows that nothing writes.
   const auto run = [&](Opcode first, std::initializer_list<Op> ops) {
     auto position = static_cast<std::size_t>(first);
     for (const Op op : ops) forms[position++].op = op;

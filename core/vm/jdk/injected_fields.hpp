@@ -18,7 +18,6 @@ inline constexpr std::array kInjectedFields{
     InjectedField{"java/lang/Class", "vm_signers", "Ljava/lang/Object;"},
     InjectedField{"java/lang/Class", "vm_initialization_error", "Ljava/lang/Object;"},
     InjectedField{"java/lang/ClassLoader", "vm_loader", "J"},  // At kLoaderRecordOffset.
-    InjectedField{"java/lang/Module", "vm_module", "J"},
     InjectedField{"java/lang/invoke/MemberName", "vm_target", "J"},  // A MethodId, or a field's offset.
 };
 

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/vm/base/memory.hpp"
 #include "core/vm/base/options.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jdk/boot_classes.hpp"
@@ -27,17 +26,6 @@ namespace {
 
 Class& initialized(Thread& thread, const char* name) { return KnownClass{name}(thread); }
 
-void set_unsafe_constants(Thread& thread) {
-  const Class& constants = initialized(thread, "jdk/internal/misc/UnsafeConstants");
-  const auto set = [&](std::string_view name, std::string_view descriptor, Slot value) {
-    const Field& field = *constants.declared_field(name, descriptor);
-    constants.mirror()->store(field.offset, field.kind, value);
-  };
-  set("ADDRESS_SIZE0", "I", sizeof(void*));
-  set("PAGE_SIZE", "I", kPageSize);
-  set("UNALIGNED_ACCESS", "Z", 1);
-}
-
 void create_main_thread(Thread& thread) {
   static KnownMethod new_system_group{"java/lang/ThreadGroup", "<init>", "()V"};
   static KnownMethod new_group{"java/lang/ThreadGroup", "<init>",
@@ -54,7 +42,6 @@ bool boot_class_library(Thread& thread) {
   static KnownMethod phase3{"java/lang/System", "initPhase3", "()V"};
   const HandleScope scope{thread};
   load_primordial_classes(thread);
-  set_unsafe_constants(thread);
   for (const char* name : {"java/lang/String", "java/lang/System", "java/lang/Class"}) initialized(thread, name);
   create_main_thread(thread);
   for (const char* name : {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"})
