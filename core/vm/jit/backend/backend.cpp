@@ -2,6 +2,7 @@
 
 #include "core/vm/base/text.hpp"
 #include "core/vm/jit/backend/emitter.hpp"
+#include "core/vm/jit/routines/processor.hpp"
 
 namespace jarhost::vm::jit {
 namespace {
@@ -22,9 +23,7 @@ u8 wide_arguments_of(const Method& method) {
 }  // namespace
 
 bool initialize_backend(bool write_perf_map) {
-  const bool is_supported =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-  if (!is_supported || !map_code_cache()) return false;
+  if (!can_run_compiled_code() || !map_code_cache()) return false;
   if (write_perf_map) enable_perf_map();
   generate_stubs();
   return true;

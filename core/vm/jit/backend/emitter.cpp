@@ -1,7 +1,7 @@
 #include "core/vm/jit/backend/emitter.hpp"
 
 #include "core/vm/base/text.hpp"
-#include "core/vm/jit/routines/array_routines.hpp"
+#include "core/vm/jit/routines/routines.hpp"
 #include "core/vm/jit/runtime/stubs.hpp"
 
 namespace jarhost::vm::jit {

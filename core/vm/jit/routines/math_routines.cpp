@@ -1,0 +1,35 @@
+// java.lang.Math allows an error of one ulp, and the C library's functions keep within that.
+#include <cmath>
+#include <limits>
+
+#include "core/vm/jit/routines/routine_table.hpp"
+
+namespace jarhost::vm::jit {
+namespace {
+
+// The C library's NaN may have the sign bit, and Java's has not.
+template <double (*Function)(double)>
+double c_function(double value) {
+  const double result = Function(value);
+  return std::isnan(result) ? std::numeric_limits<double>::quiet_NaN() : result;
+}
+
+// C has 1 for these, and Java NaN.
+double java_power(double base, double exponent) {
+  if (std::abs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
+  return exponent == 2 ? base * base : std::pow(base, exponent);
+}
+
+}  // namespace
+
+void add_math_routines(RoutineTable& table) {
+  constexpr std::string_view kMath = "java/lang/Math";
+  table.add<c_function<::sin>>(kMath, "sin", "(D)D", Effects::Reads);
+  table.add<c_function<::cos>>(kMath, "cos", "(D)D", Effects::Reads);
+  table.add<c_function<::tan>>(kMath, "tan", "(D)D", Effects::Reads);
+  table.add<c_function<::exp>>(kMath, "exp", "(D)D", Effects::Reads);
+  table.add<c_function<::log>>(kMath, "log", "(D)D", Effects::Reads);
+  table.add<java_power>(kMath, "pow", "(DD)D", Effects::Reads);
+}
+
+}  // namespace jarhost::vm::jit
