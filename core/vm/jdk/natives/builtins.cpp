@@ -1,4 +1,5 @@
 #include "core/vm/jdk/natives/support.hpp"
+#include "core/vm/jit/routines/routines.hpp"
 
 namespace jarhost::vm {
 namespace {
@@ -32,6 +33,7 @@ constexpr std::array kClassBuiltins{
 }  // namespace
 
 void bind_builtins(Class& type) {
+  jit::bind_routines(type);
   const auto* entry = std::ranges::find(kClassBuiltins, type.name, &ClassBuiltins::class_name);
   if (entry == kClassBuiltins.end()) return;
   for (const BuiltinBinding& binding : entry->table()) {

@@ -43,7 +43,7 @@ struct RoundKeys {
   }
 
   int rounds;
-  __m128i keys[15];
+  __m128i keys[15]{};
 };
 
 template <bool kEncrypts>

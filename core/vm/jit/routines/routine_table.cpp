@@ -44,7 +44,7 @@ void bind_routines(Class& type) {
     const Routine& routine = table.routines[i];
     if (routine.holder != type.name) continue;
     Method* method = type.declared_method(routine.name, routine.descriptor);
-    if (method != nullptr && method->builtin == nullptr) method->builtin = table.builtins[i];
+    if (method != nullptr) method->builtin = table.builtins[i];
   }
 }
 

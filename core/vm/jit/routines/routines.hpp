@@ -5,7 +5,7 @@
 
 namespace jarhost::vm::jit {
 
-// For a boot class that is being linked: lets the interpreter use them too, where the method has no builtin yet.
+// For a boot class that is being linked: lets the interpreter use them too. Other builtins are bound later, and win.
 void bind_routines(Class& type);
 
 // What an ArrayCopy node calls: a C function of source, from, target, to and count.

@@ -7,6 +7,7 @@
 #include "core/vm/jit/runtime/compiled_method.hpp"
 #include "core/vm/jit/runtime/convention.hpp"
 #include "core/vm/jit/runtime/stubs.hpp"
+#include "core/vm/jni/native_calls.hpp"
 #include "core/vm/loading/lookup.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -48,6 +49,24 @@ Slot enter_with(Stubs::Enter enter, Thread& thread, const CompiledMethod& code, 
 [[gnu::noinline]] Slot enter_with_many(Thread& thread, const CompiledMethod& code, Method& method,
                                        const Slot* arguments) {
   return enter_with<kMostArguments>(stubs.enter_many, thread, code, method, arguments);
+}
+
+// A builtin or a JNI function needs a frame for its arguments, but no interpreter.
+Slot call_foreign(Thread& thread, Method& method, const Slot* arguments) {
+  auto* entry = new (thread.top_frame->next()) Frame{thread.top_frame, nullptr, {}};
+  entry->saved_compiled_exit = std::exchange(thread.compiled_exit, nullptr);
+  auto* frame = thread.top_frame = new (entry + 1) Frame{entry, &method, {nullptr}};
+  for (unsigned i = 0; i < method.argument_count; ++i) frame->registers()[i] = arguments[i];
+  const Slot result = method.builtin != nullptr ? call_runtime(thread, method.builtin, frame->registers())
+                                                : call_native(thread, method, frame->registers());
+  pop_entry_frame(thread, *entry);
+  return result;
+}
+
+bool is_ready_and_foreign(const Thread& thread, const Method& method) {
+  return (method.builtin != nullptr || method.is(kAccNative)) && method.holder->is_initialized() &&
+         reinterpret_cast<char*>(thread.top_frame) < thread.frame_limit &&
+         thread.requests.load(std::memory_order_relaxed) == 0;
 }
 
 // The arguments are roots meanwhile.
@@ -94,7 +113,9 @@ std::optional<Slot> try_replace_frame(Thread& thread, Frame& frame) noexcept {
 Slot call_from_compiled(Thread& thread, Method& method, Slot* registers) noexcept {
   return with_arguments(method, registers, [&](const Slot* arguments) {
     const Kind result = method.result;
-    return clean_value(invoke_leaving_exception(thread, method, arguments), result);
+    return clean_value(is_ready_and_foreign(thread, method) ? call_foreign(thread, method, arguments)
+                                                            : invoke_leaving_exception(thread, method, arguments),
+                       result);
   });
 }
 
