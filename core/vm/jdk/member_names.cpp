@@ -203,9 +203,8 @@ Object* member_vm_info(Thread& thread, Handle name) {
 
 void set_call_site_target(Thread& thread, Handle site, Handle target) {
   static KnownField<Object*> call_site_target{"java/lang/invoke/CallSite", "target"};
-  const StoppedWorld stopped{thread};  // No compiler may fold the old target between the two steps.
-  jit::call_site_will_change(thread, site);
   call_site_target.set(site.get(), target.get());
+  jit::call_site_has_changed(thread, site);
 }
 
 // The natives are bound when the class is linked, a call site's dependencies go with the code that has them, and the

@@ -39,8 +39,8 @@ void visit_compiler_roots(RootVisitor visit);  // Strong.
 
 // A class has been entered in the hierarchy, but has no instance yet. May stop the world.
 void class_was_defined(Thread& thread, Class& type);
-// A call site's target is about to change. May stop the world.
-void call_site_will_change(Thread& thread, Handle call_site);
+// A call site's target has just changed. May stop the world.
+void call_site_has_changed(Thread& thread, Handle call_site);
 
 // While the world is stopped. Drops all code of these loaders, and all that inlined or assumed anything of theirs.
 void loaders_will_go(Thread& thread, std::span<Loader* const> loaders);

@@ -43,9 +43,9 @@ struct FrameState {
   FrameState* caller;
   Code* code;
   Insn* pc;
-  std::span<Entry> entries;          // The live registers.
-  std::span<VirtualObject> objects;  // For the whole chain; only those of the innermost frame count.
-  u32 mark;                          // Scratch, for a pass or the backend, which gets it as 0.
+  std::span<Entry> entries;               // The live registers.
+  std::span<VirtualObject> objects = {};  // For the whole chain; only those of the innermost frame count.
+  u32 mark = 0;                           // Scratch, for a pass or the backend, which gets it as 0.
 };
 
 // Whose fault a deoptimisation is. This need not be where the state goes on.
@@ -118,10 +118,10 @@ struct Node {
 };
 
 struct Loop {
-  Block* header;  // Its first predecessor is the only one outside the loop.
-  Block* last;    // The loop is the blocks from the header to this one.
-  Loop* parent;
-  u32 depth;  // From 1.
+  Block* header;          // Its first predecessor is the only one outside the loop.
+  Block* last = nullptr;  // The loop is the blocks from the header to this one.
+  Loop* parent = nullptr;
+  u32 depth = 0;  // From 1.
 };
 
 // Phis have inputs only from blocks that end in a Goto; a successor of any other terminator has one predecessor.

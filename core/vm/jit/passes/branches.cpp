@@ -1,0 +1,161 @@
+// Two ways to be rid of a branch.
+#include "core/vm/jit/ir/emitter.hpp"
+#include "core/vm/jit/ir/order.hpp"
+#include "core/vm/jit/passes/passes.hpp"
+
+namespace jarhost::vm::jit {
+namespace {
+
+// A block that merges one value and does nothing but pass it on to one user.
+Node* sole_phi(const Block& block) {
+  const bool is_bare = block.phis.size() == 1 && block.nodes.size() == 1 && !block.is_loop_header;
+  return is_bare && block.phis[0]->uses == 1 ? block.phis[0] : nullptr;
+}
+
+// Gives the only phi of `block` the inputs of the bare phis that feed it.
+void flatten_phis(Zone& zone, Block& block) {
+  Node* phi = block.phis[0];
+  for (u32 i = 0; i < block.predecessors.size();) {
+    Block& from = *block.predecessors[i];
+    const Node* inner = sole_phi(from);
+    if (inner != phi->in(i)) {
+      ++i;
+      continue;
+    }
+    remove_predecessor(block, i);
+    const std::span<Node*> inputs = zone.uninitialized<Node*>(phi->inputs.size() + inner->inputs.size());
+    std::ranges::copy(inner->inputs, std::ranges::copy(phi->inputs, inputs.begin()).out);
+    phi->inputs = inputs;
+    for (Block* earlier : from.predecessors) {
+      earlier->successors[0] = &block;
+      block.predecessors.push(zone, earlier);
+    }
+    from.predecessors = {};
+    from.phis = {};
+  }
+}
+
+Block* add_goto_block(Compilation& unit, Block* from, Block* to, float frequency) {
+  Block* block = unit.zone.make<Block>();
+  block->frequency = frequency;
+  block->nodes.push(unit.zone, unit.make(Opcode::Goto, Kind::Void));
+  block->nodes[0]->block = block;
+  block->predecessors.push(unit.zone, from);
+  block->successors.push(unit.zone, to);
+  to->predecessors.push(unit.zone, block);
+  unit.graph.blocks.push(unit.zone, block);
+  return block;
+}
+
+bool thread_through(Compilation& unit, Block& block) {
+  const Node* phi = sole_phi(block);
+  const Node* branch = block.terminator();
+  if (phi == nullptr || branch->op != Opcode::Branch || branch->in(0) != phi || !branch->in(1)->is_constant() ||
+      branch->cond > Cond::Ne || Condition::of(*branch).is_floating()) {
+    return false;
+  }
+  flatten_phis(unit.zone, block);
+  if (std::ranges::none_of(phi->inputs,
+                           [](const Node* input) { return input->is_constant() || input->op == Opcode::Test; }))
+    return true;
+  const std::array sides{block.successors[0], block.successors[1]};
+  for (Block* side : sides) side->predecessors = {};
+  for (u32 i = 0; i < block.predecessors.size(); ++i) {
+    Block* from = block.predecessors[i];
+    Node* input = phi->in(i);
+    if (input->is_constant()) {
+      from->successors[0] = sides[(input == branch->in(1)) == (branch->cond == Cond::Eq) ? 0 : 1];
+      from->successors[0]->predecessors.push(unit.zone, from);
+      continue;
+    }
+    Node* copy = from->nodes.back() = unit.make(Opcode::Branch, Kind::Void, {input, branch->in(1)});
+    copy->cond = branch->cond;
+    copy->block = from;
+    from->successors = {};
+    for (Block* side : sides) {
+      const float share = side->frequency / (sides[0]->frequency + sides[1]->frequency + 1e-20F);
+      from->successors.push(unit.zone, add_goto_block(unit, from, side, from->frequency * share));
+    }
+  }
+  block.predecessors = {};
+  block.phis = {};
+  return true;
+}
+
+bool is_cheap_arm(const Block& arm) {
+  const auto is_cheap = [](const Node* node) {
+    const Opcode op = node->op;
+    const bool is_simple =
+        op == Opcode::Add || op == Opcode::Sub || op == Opcode::Neg || (op >= Opcode::And && op <= Opcode::Max);
+    return op == Opcode::Goto || (is_simple && (node->kind == Kind::Int || node->kind == Kind::Long));
+  };
+  return arm.phis.empty() && arm.nodes.size() <= 3 && std::ranges::all_of(arm.nodes, is_cheap);
+}
+
+bool form_select(Compilation& unit, Block& block) {
+  Node* branch = block.terminator();
+  if (branch->op != Opcode::Branch || !is_cheap_arm(*block.successors[0]) || !is_cheap_arm(*block.successors[1]))
+    return false;
+  const std::array arms{block.successors[0], block.successors[1]};
+  Block& join = *arms[0]->successors[0];
+  if (arms[1]->successors[0] != &join || join.predecessors.size() != 2 || join.is_loop_header || join.phis.size() > 2)
+    return false;
+  const u32 taken = join.predecessors[0] == arms[0] ? 0 : 1;
+  const Condition condition = Condition::of(*branch);
+  const auto is_test = [&](const Node* phi) {
+    return phi->kind == Kind::Int && phi->in(0)->is_constant() && phi->in(1)->is_constant() &&
+           (phi->in(0)->value ^ phi->in(1)->value) == 1 && (phi->in(0)->value | phi->in(1)->value) == 1;
+  };
+  // A branch that nearly always goes one way is cheaper than waiting for both values.
+  const bool is_uncertain = std::min(arms[0]->frequency, arms[1]->frequency) > 0.15F * block.frequency;
+  const bool can_select = is_uncertain && !condition.is_floating() && condition.cond < Cond::Subtype;
+  for (const Node* phi : join.phis) {
+    if (!is_test(phi) && (!can_select || phi->kind == Kind::Float || phi->kind == Kind::Double)) return false;
+  }
+  for (Block* arm : arms) {
+    arm->nodes.pop();
+    for (Node* node : arm->nodes) insert_at_end(unit.zone, block, node);
+    arm->nodes = {};
+  }
+  for (Node* phi : join.phis) {
+    const Condition chosen = is_test(phi) && phi->in(taken)->value == 0 ? condition.negated() : condition;
+    phi->link = is_test(phi)
+                    ? unit.make(Opcode::Test, Kind::Int, {chosen.a, chosen.b})
+                    : unit.make(Opcode::Select, phi->kind, {chosen.a, chosen.b, phi->in(taken), phi->in(1 - taken)});
+    phi->link->cond = chosen.cond;
+    phi->link->flags = chosen.or_unordered ? kOrUnordered : 0;
+    insert_at_end(unit.zone, block, phi->link);
+  }
+  branch->op = Opcode::Goto;
+  branch->inputs = {};
+  block.successors.pop();
+  block.successors[0] = &join;
+  join.predecessors.pop();
+  join.predecessors[0] = &block;
+  join.phis = {};
+  return true;
+}
+
+}  // namespace
+
+// An inlined predicate merges 0 and 1, and its caller branches on that: each path now goes straight to its side.
+// Needs the uses counted.
+void thread_branches(Compilation& unit) {
+  bool changed = false;
+  for (u32 i = unit.graph.blocks.size(); i-- != 0;) changed |= thread_through(unit, *unit.graph.blocks[i]);
+  if (!changed) return;
+  order_blocks(unit.graph);
+  remove_redundant_phis(unit);
+}
+
+// if (c) x = a; else x = b;  =>  x = Select c, a, b
+void form_selects(Compilation& unit) {
+  remove_dead_nodes(unit);
+  bool changed = false;
+  for (Block* block : unit.graph.blocks) changed |= !block->nodes.empty() && form_select(unit, *block);
+  if (!changed) return;
+  order_blocks(unit.graph);
+  apply_replacements(unit.graph);
+}
+
+}  // namespace jarhost::vm::jit

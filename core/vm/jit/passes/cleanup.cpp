@@ -1,0 +1,140 @@
+// Drops what is not needed: phis of one value, nodes that nothing uses, and branches that only lead to the interpreter.
+#include "core/vm/jit/ir/emitter.hpp"
+#include "core/vm/jit/ir/order.hpp"
+#include "core/vm/jit/passes/passes.hpp"
+
+namespace jarhost::vm::jit {
+namespace {
+
+Node* only_value_of(Node* phi) {
+  Node* only = nullptr;
+  for (Node* input : phi->inputs) {
+    input = replacement_of(input);
+    if (input == phi || input == only) continue;
+    if (only != nullptr) return nullptr;
+    only = input;
+  }
+  return only;
+}
+
+bool must_stay(const Node& node) {
+  if (node.op == Opcode::Load) return node.has(kOrdered);
+  if (node.op == Opcode::CallLeaf) return !node.has(kImmutable);
+  // An array's length may be too much for the heap.
+  if (node.op == Opcode::NewArray) return !node.in(1)->is_constant() || node.in(1)->value > 1024;
+  return node.is(kEffect) || node.is(kTerminator);
+}
+
+// Branch c, B1, B2 where B1 only deoptimises  =>  Guard not c; Goto B2
+bool turn_into_guard(Compilation& unit, Block& block) {
+  Node* branch = block.terminator();
+  if (branch->op != Opcode::Branch) return false;
+  for (u32 side = 0; side < 2; ++side) {
+    const Node* exit = block.successors[side]->nodes[0];
+    if (exit->op != Opcode::Deoptimize) continue;
+    const Condition stays = side == 0 ? Condition::of(*branch).negated() : Condition::of(*branch);
+    branch->op = Opcode::Guard;
+    branch->cond = stays.cond;
+    branch->flags = stays.or_unordered ? kOrUnordered : 0;
+    branch->state = exit->state;
+    branch->site = exit->site;
+    block.nodes.push(unit.zone, unit.make(Opcode::Goto, Kind::Void));
+    block.nodes.back()->block = &block;
+    block.successors[0] = block.successors[1 - side];
+    block.successors.pop();
+    return true;
+  }
+  return false;
+}
+
+bool absorb_successor(Zone& zone, Block& block) {
+  if (block.terminator()->op != Opcode::Goto) return false;
+  Block& next = *block.successors[0];
+  if (next.predecessors.size() != 1 || !next.phis.empty()) return false;
+  block.nodes.pop();
+  for (Node* node : next.nodes) {
+    node->block = &block;
+    block.nodes.push(zone, node);
+  }
+  block.successors = std::exchange(next.successors, {});
+  next.nodes = {};
+  for (Block* after : block.successors) std::ranges::replace(after->predecessors, &next, &block);
+  return true;
+}
+
+}  // namespace
+
+void apply_replacements(Graph& graph) {
+  const auto is_replaced = [](const Node* node) { return node->link != nullptr; };
+  for (Block* block : graph.blocks) {
+    block->phis.remove_if(is_replaced);
+    block->nodes.remove_if(is_replaced);
+  }
+  for_each_operand(graph, [](Node*& operand) { operand = replacement_of(operand); });
+}
+
+void remove_redundant_phis(Compilation& unit) {
+  bool found_any = false;
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const Block* block : unit.graph.blocks) {
+      for (Node* phi : block->phis) {
+        if (phi->link == nullptr && (phi->link = only_value_of(phi)) != nullptr) changed = found_any = true;
+      }
+    }
+  }
+  if (found_any) apply_replacements(unit.graph);
+}
+
+// Also counts the uses.
+void remove_dead_nodes(Compilation& unit) {
+  Graph& graph = unit.graph;
+  const std::span<bool> is_live = unit.zone.array<bool>(graph.node_count);
+  std::vector<Node*> work;
+  const auto reach = [&](Node* node) {
+    if (std::exchange(is_live[node->id], true)) return;
+    node->uses = 0;
+    work.push_back(node);
+  };
+  const auto use = [&](Node* node) {
+    reach(node);
+    ++node->uses;
+  };
+  for (const Block* block : graph.blocks) {
+    for (Node* node : block->nodes) {
+      if (must_stay(*node)) reach(node);
+    }
+  }
+  const u32 mark = ++graph.last_mark;
+  while (!work.empty()) {
+    const Node* node = work.back();
+    work.pop_back();
+    for (Node* input : node->inputs) use(input);
+    for_each_new_state_value(node->state, mark, use);
+  }
+  const auto is_dead = [&](const Node* node) { return !is_live[node->id]; };
+  for (Block* block : graph.blocks) {
+    block->phis.remove_if(is_dead);
+    block->nodes.remove_if(is_dead);
+  }
+}
+
+void prepare_for_backend(Compilation& unit) {
+  bool changed = false;
+  for (Block* block : unit.graph.blocks) {
+    block->nodes.remove_if([](const Node* node) { return node->op == Opcode::Anchor; });
+  }
+  for (Block* block : unit.graph.blocks) {
+    while (!block->nodes.empty() && (turn_into_guard(unit, *block) || absorb_successor(unit.zone, *block)))
+      changed = true;
+  }
+  if (changed) order_blocks(unit.graph);
+  remove_dead_nodes(unit);
+  for (const Block* block : unit.graph.blocks) {
+    for (const Node* node : block->nodes) {
+      for (FrameState* state = node->state; state != nullptr && state->mark != 0; state = state->caller)
+        state->mark = 0;
+    }
+  }
+}
+
+}  // namespace jarhost::vm::jit
