@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "core/vm/base/options.hpp"
+#include "core/vm/control/memory_limits.hpp"
+#include "core/vm/control/ownership.hpp"
 #include "core/vm/heap/collections.hpp"
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/heap/heap.hpp"
@@ -115,6 +117,7 @@ void watch_method_area(Thread& thread) {
 }
 
 [[gnu::noinline]] Object* allocate_slowly(Thread& thread, const Class& type, std::size_t size) {
+  if (size > kMiB && !building_error) check_large_allocation(thread, size);
   if (size > sizing.max_heap()) raise_heap_is_full(thread);
   if (stress_period != 0) collect_for_stress(thread);
   // A mirror lives until a full collection in any case.
@@ -125,17 +128,23 @@ void watch_method_area(Thread& thread) {
   if (object == nullptr && (!in_old || size <= spaces.eden.capacity() / 2)) {
     object = try_allocate_young(thread, type, size);
   }
-  if (object == nullptr) {
-    object = building_error ? try_overdraw(thread, type, size)
-                            : allocate_after_collecting(thread, type, size, in_old && !is_mirror);
+  if (object != nullptr) return object;
+  if (!building_error) {
+    do {
+      object = allocate_after_collecting(thread, type, size, in_old && !is_mirror);
+    } while (object == nullptr && relieve_full_heap(thread, size));
+    if (object != nullptr) return object;
   }
+  // One plugin's appetite must not ruin a class that all of them share.
+  const bool may_overdraw = building_error || (served_owner(thread) != nullptr && is_in_shared_initializer(thread));
+  object = may_overdraw ? try_overdraw(thread, type, size) : nullptr;
   if (object == nullptr) raise_heap_is_full(thread);
   return object;
 }
 
-Object* with_finalizer_registered(Thread& thread, Object* object) {
-  if (!object->type().has(kHasFinalizer)) [[likely]]
-    return object;
+Object* registered(Thread& thread, Object* object) {
+  if (object->type().has(kOwnable)) note_ownable(thread, object);
+  if (!object->type().has(kHasFinalizer)) return object;
   const HandleScope scope{thread};
   const Handle held = thread.hold(object);
   call(thread, register_finalizer, held);
@@ -163,7 +172,7 @@ Object* allocate(Thread& thread, Class& type, std::size_t size) {
 }
 
 Object* new_object(Thread& thread, Class& type) {
-  return with_finalizer_registered(thread, allocate(thread, type, type.instance_size));
+  return registered(thread, allocate(thread, type, type.instance_size));
 }
 
 Array* new_array(Thread& thread, Class& array_type, i32 length) {
@@ -178,7 +187,7 @@ Object* clone_object(Thread& thread, Handle source) {
   const std::size_t size = object_size(source.get());
   Object* copy = allocate(thread, source->type(), size);
   std::memcpy(&copy->at<char>(kObjectHeaderSize), &source->at<char>(kObjectHeaderSize), size - kObjectHeaderSize);
-  return with_finalizer_registered(thread, copy);
+  return registered(thread, copy);
 }
 
 std::size_t object_size(Object* object) { return size_in_heap(object, object->type()); }

@@ -6,6 +6,7 @@
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/text.hpp"
+#include "core/vm/control/memory_limits.hpp"
 #include "core/vm/heap/compactor.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/heap/heap_usage.hpp"
@@ -92,7 +93,7 @@ void collect(Thread& thread, Collection kind, const char* cause) {
     sizing.after_minor(ages, thread_seconds() - seconds_before);
   } else {
     mark_live_objects(SoftReferencePolicy{kind == Collection::LastResort ? 0 : sizing.free_after_last_full()});
-    unload_unmarked_loaders(thread);
+    unload_unmarked_loaders(thread, [](const Class& type) { return is_class_marked(type); });
     compact_heap();
     sizing.after_full(method_area_usage().bytes, thread_seconds() - seconds_before, kind == Collection::Requested);
   }
@@ -100,6 +101,8 @@ void collect(Thread& thread, Collection kind, const char* cause) {
   SoftReferencePolicy::advance_clock();
   if (vm_options.verify_heap) verify_heap("after a collection");
   record_collection(kind, cause, used_before, std::chrono::steady_clock::now() - began);
+  if (kind != Collection::Minor && enforce_memory_limits(thread))
+    collect(thread, Collection::Full, "Plugin Memory Limit");
 }
 
 void collect_fully(Thread& thread, const char* cause) { collect(thread, Collection::Requested, cause); }

@@ -38,6 +38,8 @@ class DiscoveredReferences {
   };
 
   void add(Object* reference, Layout layout) { list_of(layout).push_back(reference); }
+  // Whether its referent is reached or not.
+  void add_to_clear(Object* reference) { to_clear_.push_back(reference); }
 
   // Once all that is strongly reachable has been reached. Clears references from the strongest kind to the weakest,
   // revives finalizable objects, and makes the references pending.
@@ -51,6 +53,7 @@ class DiscoveredReferences {
   void revive_finalizable(const Trace& trace);
 
   std::array<std::vector<Object*>, 4> lists_;
+  std::vector<Object*> to_clear_;
 };
 
 }  // namespace jarhost::vm

@@ -29,7 +29,7 @@ constexpr std::size_t array_size(std::size_t length, unsigned element_shift) {
 
 // These raise OutOfMemoryError. None initialises the class.
 Object* allocate(Thread& thread, Class& type, std::size_t size);
-Object* new_object(Thread& thread, Class& type);                  // Registers it if the class has a finalizer.
+Object* new_object(Thread& thread, Class& type);                  // Registers it if the class asks for that.
 Array* new_array(Thread& thread, Class& array_type, i32 length);  // Raises NegativeArraySizeException too.
 Object* clone_object(Thread& thread, Handle source);
 

@@ -9,4 +9,7 @@ namespace jarhost::vm {
 // clears the weak cells of the dead.
 void mark_live_objects(const SoftReferencePolicy& soft_references);
 
+// Afterwards. A class is marked with its home, unless that has been revoked.
+bool is_class_marked(const Class& type);
+
 }  // namespace jarhost::vm

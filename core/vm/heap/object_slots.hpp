@@ -16,6 +16,13 @@ inline std::size_t size_in_heap(Object* object, const Class& type) {
   return type.instance_size;
 }
 
+// The home of the class that a mirror stands for, or a ClassLoader's record if it has one yet. Else null.
+inline Loader* loader_denoted_by(Object* object) {
+  const Layout layout = object->type().layout;
+  if (layout == Layout::Mirror) return class_of_mirror(object).home;
+  return layout == Layout::ClassLoader ? object->at<Loader*>(kLoaderRecordOffset) : nullptr;
+}
+
 // Calls `visit(first, end)` for each run of references: fields, elements and statics, but not Reference.referent.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_slot_run(Object* object, const Class& type, Visit&& visit) {

@@ -26,6 +26,11 @@ void make_pending(Object* reference) {
   pending_head = encode(reference);
 }
 
+void clear_reference(Object* reference) {
+  referent_slot(reference) = Ref::Null;
+  make_pending(reference);
+}
+
 }  // namespace
 
 Ref& pending_reference_root() { return pending_head; }
@@ -63,9 +68,7 @@ void SoftReferencePolicy::advance_clock() {
 void DiscoveredReferences::clear_unreached(Layout layout, const Trace& trace) {
   for (Object* reference : list_of(layout)) {
     Ref& referent = referent_slot(reference);
-    if (referent == Ref::Null || trace.survives(referent)) continue;
-    referent = Ref::Null;
-    make_pending(reference);
+    if (referent != Ref::Null && !trace.survives(referent)) clear_reference(reference);
   }
   list_of(layout).clear();
 }
@@ -94,6 +97,7 @@ void DiscoveredReferences::process(const Trace& trace) {
     clear_soft_and_weak();
   }
   clear_unreached(Layout::PhantomReference, trace);
+  std::ranges::for_each(to_clear_, clear_reference);
   if (pending_head != Ref::Null && any_pending.exchange(1) == 0) any_pending.notify_all();
 }
 

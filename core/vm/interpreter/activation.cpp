@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "core/vm/base/options.hpp"
+#include "core/vm/control/stopping.hpp"
 #include "core/vm/interpreter/slow_paths.hpp"
 #include "core/vm/loading/resolution.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -33,6 +34,7 @@ bool move_to_handler(Thread& thread, Frame& frame) {
   const u32 offset = code.offset_of(frame.pc);
   for (const CatchEntry& entry : code.catches) {
     if (entry.start <= offset && offset < entry.end &&
+        (thread.doom == nullptr || doomed_thread_may_catch(thread, *frame.method, entry)) &&
         catches_pending(thread, *frame.method->holder, entry.catch_type)) {
       frame.pc = code.at(entry.landing);
       return true;

@@ -267,7 +267,7 @@ PutStatic:
 New : {
   Class& type = *INSN(TypeInsn).type;
   Object* object =
-      type.is_initialized() && !type.has(kHasFinalizer) ? try_allocate(thread, type, type.instance_size) : nullptr;
+      type.is_initialized() && !type.registers_instances() ? try_allocate(thread, type, type.instance_size) : nullptr;
   if (object == nullptr) [[unlikely]] {
     SAVE_PC();
     initialize_class(thread, type);

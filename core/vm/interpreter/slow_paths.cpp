@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "core/vm/base/options.hpp"
+#include "core/vm/control/stopping.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/jni/native_calls.hpp"
@@ -34,6 +35,8 @@ bool prepare_frame(Thread& thread, Frame& frame, Slot& result) {
   Method& method = *frame.method;
   if (reinterpret_cast<char*>(&frame) > thread.frame_limit) raise_stack_overflow(thread);
   check_native_stack(thread);
+  const bool is_closed = method.holder->home->revoked.load(std::memory_order_relaxed);
+  if (is_closed) refuse_entry(thread, method);
   // A static method is not let in directly until its class is ready, since another thread would have to wait.
   const bool is_ready = !method.is_static() || method.holder->is_initialized();
   if (!is_ready) run_initialization(thread, *method.holder);
@@ -55,7 +58,7 @@ bool prepare_frame(Thread& thread, Frame& frame, Slot& result) {
   if (!may_enter_compiled(thread, method)) {
     Code* code = code_of(method);
     if (code == nullptr) raise(thread, JavaError::Verify, fmt::format("'{}' is too complex to run", describe(method)));
-    if (method.countdown > 0 || !is_ready || method.compiled.load() != nullptr) return true;
+    if (method.countdown > 0 || !is_ready || is_closed || method.compiled.load() != nullptr) return true;
     const i32 refill = jit::method_is_warm(thread, *code);
     code->invocations += refill;
     method.countdown = refill;

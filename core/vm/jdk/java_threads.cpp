@@ -5,6 +5,9 @@
 
 #include "core/vm/base/memory.hpp"
 #include "core/vm/base/options.hpp"
+#include "core/vm/control/owner.hpp"
+#include "core/vm/control/ownership.hpp"
+#include "core/vm/control/stopping.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/loader.hpp"
 #include "core/vm/management/thread_statistics.hpp"
@@ -47,6 +50,8 @@ void untie_thread(Thread& thread, ThreadStatus status) {
 
 void release_thread(Thread& caller, Thread& thread) {
   const bool daemon = thread.daemon;
+  lift_doom(thread);
+  settle_thread_account(thread);
   detach_thread(caller, thread);
   if (daemon) return;
   --non_daemon_count;
@@ -116,13 +121,16 @@ void start_java_thread(Thread& thread, Handle java_thread) {
   const i64 requested = requested_stack.get(java_thread.get());
   const std::size_t stack_size =
       requested > 0 ? std::clamp(requested, kSmallestStack, kLargestStack) : vm_options.stack_size;
+  Owner* owner = admit_thread(thread, java_thread);
   if (Thread* started = new_thread(stack_size)) {
-    started->owner = thread.owner;
+    started->owner = owner;
     tie_thread(*started, java_thread.get(), java_thread_daemon.get(java_thread.get()));
     register_thread(*started);
     if (start_os_thread(*started, stack_size)) return;
     untie_thread(*started, ThreadStatus{});
     release_thread(thread, *started);
+  } else if (owner != nullptr) {
+    --owner->threads;
   }
   raise(thread, JavaError::OutOfMemory,
         "unable to create native thread: possibly out of memory or process/resource limits reached");
@@ -154,6 +162,7 @@ void end_java_thread(Thread& thread) {
   static KnownMethod dispatch{kThreadClass, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
   static KnownMethod leave{kThreadClass, "exit", "()V"};
   const Handle self{&thread.object_ref};
+  if (lift_doom(thread)) thread.take_exception();
   if (const Handle uncaught = thread.hold(thread.take_exception()); uncaught && self) {
     try {
       call(thread, dispatch, self, uncaught);
@@ -211,7 +220,7 @@ void sleep_thread(Thread& thread, i64 millis) {
       thread.monitor_parker.park(deadline);
     }
   }
-  serve_requests(thread);
+  serve_requests(thread, Poll::Blocked);
   if (is_interrupted(thread, true)) raise(thread, JavaError::Interrupted, "sleep interrupted");
 }
 
@@ -229,7 +238,7 @@ void park_thread(Thread& thread, bool absolute, i64 time) {
     const InNative in_native{thread};
     thread.permit.park(deadline);
   }
-  serve_requests(thread);
+  serve_requests(thread, Poll::Blocked);
 }
 
 void unpark_thread(Object* java_thread) {

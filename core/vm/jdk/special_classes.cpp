@@ -1,4 +1,5 @@
 #include "core/vm/jdk/special_classes.hpp"
+#include "core/vm/control/ownership.hpp"
 
 #include <utility>
 
@@ -15,10 +16,10 @@ SpecialClass special_class(std::string_view name) {
       {"java/lang/ref/PhantomReference", {Layout::PhantomReference}},
       {"jdk/internal/reflect/MagicAccessorImpl", {Layout::Plain, kMagicAccessor}},
   };
-  for (const auto& [special_name, special] : kSpecial) {
-    if (special_name == name) return special;
-  }
-  return {};
+  const auto* found = std::ranges::find(kSpecial, name, &std::pair<std::string_view, SpecialClass>::first);
+  SpecialClass special = found == std::end(kSpecial) ? SpecialClass{} : found->second;
+  if (is_ownable_class(name)) special.traits |= kOwnable;
+  return special;
 }
 
 bool has_polymorphic_methods(std::string_view class_name) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "core/vm/control/revocation.hpp"
 #include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/jdk/lifecycle.hpp"
 #include "core/vm/jni/jni_table.hpp"
@@ -29,6 +30,10 @@ jint get_environment(JavaVM* /*vm*/, void** environment, jint version) {
   if (thread == nullptr) return JNI_EDETACHED;
   if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
     return new_jvmti_environment(environment, version);
+  if (version == kVmControlVersion) {
+    *environment = const_cast<VmControl*>(&vm_control());
+    return JNI_OK;
+  }
   if (!is_supported_jni_version(version)) return JNI_EVERSION;
   *environment = env_of(*thread);
   return JNI_OK;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/vm/control/owned_libraries.hpp"
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/jni/jni_state.hpp"
 #include "core/vm/jni/jni_table.hpp"
@@ -138,8 +139,15 @@ void add_reference_functions(JNINativeInterface_& table) {
   table.EnsureLocalCapacity = ensure_local_capacity;
   table.PushLocalFrame = push_local_frame;
   table.PopLocalFrame = pop_local_frame;
-  table.NewGlobalRef = new_root_ref<new_global_root>;
-  table.DeleteGlobalRef = delete_root_ref<delete_global_root>;
+  table.NewGlobalRef = [](JNIEnv* env, jobject reference) {
+    jobject global = new_root_ref<new_global_root>(env, reference);
+    if (global != nullptr) note_global_reference(handle_of(global).cell(), __builtin_return_address(0));
+    return global;
+  };
+  table.DeleteGlobalRef = [](JNIEnv* env, jobject reference) {
+    forget_global_reference(handle_of(reference).cell());
+    delete_root_ref<delete_global_root>(env, reference);
+  };
   table.NewWeakGlobalRef = new_root_ref<new_weak_root>;
   table.DeleteWeakGlobalRef = delete_root_ref<delete_weak_root>;
   table.GetObjectRefType = get_object_ref_type;

@@ -6,6 +6,7 @@
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/classfile/modified_utf8.hpp"
+#include "core/vm/control/owned_libraries.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/jni/jni_entry.hpp"
 #include "core/vm/jni/native_calls.hpp"
@@ -72,10 +73,11 @@ JNIEXPORT void* JVM_LoadLibrary(const char* path, jboolean throw_on_failure) {
     const std::string problem = fmt::format("{}: {}", path, dlerror());
     enter_vm(env_of(*current_thread()), [&](Thread& thread) { raise(thread, JavaError::UnsatisfiedLink, problem); });
   }
+  if (library != nullptr) enter_vm(env_of(*current_thread()), [&](Thread& thread) { note_library(thread, library); });
   return library;
 }
 
-JNIEXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
+JNIEXPORT void JVM_UnloadLibrary(void* library) { close_library(library); }
 
 JNIEXPORT void* JVM_FindLibraryEntry(void* library, const char* symbol) { return dlsym(library, symbol); }
 }

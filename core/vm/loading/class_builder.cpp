@@ -49,7 +49,7 @@ Class& new_record(Thread& thread, Loader& loader, Loader& home, Class* super, co
   for (const Class* type : interfaces) size += table_size(type);
   void* memory = allocate_class_record(size);
   if (memory == nullptr) raise(thread, JavaError::OutOfMemory, "Compressed class space");
-  home.record_bytes += size;
+  home.record_bytes += class_record_size(memory);
 
   Class& type = *new (memory) Class;
   char* next = reinterpret_cast<char*>(&type + 1);
@@ -197,7 +197,8 @@ std::vector<Method*> make_vtable(const ClassPlan& plan, const Package* package, 
 }
 
 u16 traits_of(const Class& type, bool hidden) {
-  u16 traits = type.super == nullptr ? 0 : type.super->traits & (kHasFinalizer | kCloneable | kMagicAccessor);
+  u16 traits =
+      type.super == nullptr ? 0 : type.super->traits & (kHasFinalizer | kOwnable | kCloneable | kMagicAccessor);
   if (hidden) traits |= kHiddenClass;
   if (type.loader->is_trusted) traits |= kTrustedClass;
   for (const Class* direct : type.direct_interfaces) traits |= direct->traits & kCloneable;

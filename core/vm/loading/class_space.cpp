@@ -54,6 +54,7 @@ void* allocate_class_record(std::size_t size) {
 
 void free_class_record(Class& type) {
   RecordBlock& block = block_of(&type);
+  type.home->record_bytes -= block.size;
   if (block.live.exchange(false)) {
     const std::lock_guard lock{hierarchy_mutex()};
     if (type.next_sibling != nullptr) type.next_sibling->previous_sibling = type.previous_sibling;
@@ -67,6 +68,8 @@ void free_class_record(Class& type) {
   const std::lock_guard lock{space.mutex};
   block.next_free = std::exchange(space.free_blocks[block.size], &block);
 }
+
+std::size_t class_record_size(const void* record) { return block_of(static_cast<const Class*>(record)).size; }
 
 bool is_live_class(ClassId id) { return id != ClassId::None && block_of(class_at(id)).live.load(); }
 

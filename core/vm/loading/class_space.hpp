@@ -12,6 +12,7 @@ bool initialize_class_space();
 
 // Zeroed; null when the space is full.
 void* allocate_class_record(std::size_t size);
+std::size_t class_record_size(const void* record);
 void free_class_record(Class& type);
 
 // Type profiles are not cleared when a class goes, so ask before using an id from one. The answer holds until the next

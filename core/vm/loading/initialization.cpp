@@ -5,6 +5,7 @@
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/linking.hpp"
 #include "core/vm/loading/resolution.hpp"
+#include "core/vm/runtime/async_exceptions.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 #include "core/vm/runtime/safepoint.hpp"
@@ -20,11 +21,12 @@ std::condition_variable& initialization_ended() {
 
 KnownField<Object*> initialization_error{"java/lang/Class", "vm_initialization_error"};
 
-// Waits while another thread initialises the class. Linked means that it is now this thread's to do.
+// Waits a while if another thread initialises the class. Linked means that it is now this thread's to do.
 ClassState claim_initialization(Thread& thread, Class& type) {
+  constexpr std::chrono::milliseconds kLookForRequests{20};
   const InNative in_native{thread};
   std::unique_lock lock{initialization_mutex};
-  initialization_ended().wait(lock, [&] { return type.state != ClassState::Initializing; });
+  initialization_ended().wait_for(lock, kLookForRequests, [&] { return type.state != ClassState::Initializing; });
   const ClassState state = type.state;
   if (state == ClassState::Linked) {
     type.initializer = &thread;
@@ -104,7 +106,10 @@ void run_initialization(Thread& thread, Class& type) {
   const HandleScope scope{thread};
   thread.hold(type.mirror());
   link_class(thread, type);
-  switch (claim_initialization(thread, type)) {
+  ClassState state = claim_initialization(thread, type);
+  for (; state == ClassState::Initializing; state = claim_initialization(thread, type))
+    serve_requests(thread, Poll::Blocked);
+  switch (state) {
     case ClassState::Linked: break;
     case ClassState::Revoked: raise_revoked(thread, type);
     case ClassState::Failed:

@@ -4,6 +4,8 @@
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/text.hpp"
+#include "core/vm/control/owner.hpp"
+#include "core/vm/control/ownership.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/jni/native_calls.hpp"
 #include "core/vm/loading/class_space.hpp"
@@ -27,18 +29,23 @@ LoaderList& loader_list() {
 
 bool counts_as_loaded(const Class& type) { return !type.is_array() && !type.is_primitive(); }
 
-Owner* owner_of_new_loader() {
-  const Thread* thread = current_thread();
-  return thread == nullptr ? nullptr : thread->owner;
+void note_unloading(Class& type) {
+  if (type.is_array() && type.component->array_type == &type) type.component->array_type = nullptr;
+  if (!counts_as_loaded(type)) return;
+  ++loader_list().classes_unloaded;
+  if (vm_options.verbose_class) {
+    log_line("class,unload",
+             fmt::format("unloading class {} {:#018x}", type.java_name(), static_cast<u32>(id_of(&type))));
+  }
 }
 
 }  // namespace
 
-Loader::Loader(Object* object, Owner* owned_by) : object_ref(encode(object)), owner(owned_by) {}
-
-Loader::~Loader() {
-  for (Class* type : classes) free_class_record(*type);
+Loader::Loader(Object* object, Owner* owned_by) : object_ref(encode(object)), owner(nullptr) {
+  give_loader_to(owned_by, *this);
 }
+
+Loader::~Loader() { give_loader_to(nullptr, *this); }
 
 bool Loader::is_boot() const { return this == &boot_loader(); }
 
@@ -92,9 +99,10 @@ Loader& loader_of(Object* class_loader) {
   const bool is_platform =
       type.loader->is_boot() && type.name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
   const bool is_application = type.loader->is_boot() && type.name == "jdk/internal/loader/ClassLoaders$AppClassLoader";
+  Owner* owner = inherited_owner(class_loader);
   const std::lock_guard lock{loader_list().mutex};
   if (record.load() == nullptr) {
-    auto* loader = new Loader{class_loader, is_platform || is_application ? nullptr : owner_of_new_loader()};
+    auto* loader = new Loader{class_loader, owner};
     loader->permanent = is_platform || is_application;
     loader->is_trusted = is_platform;
     loader_list().all.push_back(loader);
@@ -120,29 +128,34 @@ void for_each_loader(FunctionRef<void(Loader&)> visit) {
   for (Loader* loader : loader_list().all) visit(*loader);
 }
 
-void unload_unmarked_loaders(Thread& thread) {
+void unload_unmarked_loaders(Thread& thread, FunctionRef<bool(const Class&)> is_marked) {
   std::vector<Loader*> going;
+  std::vector<Loader*> losing_classes;
   {
     const std::lock_guard lock{loader_list().mutex};
     std::erase_if(loader_list().all, [&](Loader* loader) {
       if (!loader->marked) going.push_back(loader);
+      if (!loader->marked ||
+          (loader->revoked && !std::ranges::all_of(loader->classes, [&](Class* type) { return is_marked(*type); }))) {
+        losing_classes.push_back(loader);
+      }
       return !loader->marked;
     });
   }
-  if (going.empty()) return;
-  jit::loaders_will_go(thread, going);
+  if (losing_classes.empty()) return;
+  jit::loaders_will_go(thread, losing_classes);
   drop_constraints_of(going);
-  for (Loader* loader : going) {
-    for (Class* type : loader->classes) {
-      if (!counts_as_loaded(*type)) continue;
-      ++loader_list().classes_unloaded;
-      if (vm_options.verbose_class) {
-        log_line("class,unload",
-                 fmt::format("unloading class {} {:#018x}", type->java_name(), static_cast<u32>(id_of(type))));
-      }
-    }
+  std::vector<Class*> unloaded;
+  for (Loader* loader : losing_classes) {
+    std::erase_if(loader->classes, [&](Class* type) {
+      if (is_marked(*type)) return false;
+      unloaded.push_back(type);
+      return true;
+    });
   }
+  for (Class* type : unloaded) note_unloading(*type);
   for (Loader* loader : going) release_modules(*loader);
+  for (Class* type : unloaded) free_class_record(*type);
   for (Loader* loader : going) delete loader;
 }
 

@@ -84,8 +84,8 @@ Loader& new_hidden_home(Loader& defining);
 void for_each_loader(FunctionRef<void(Loader&)> visit);
 
 // For the full collection, once no object of an unmarked loader's classes will be looked at again: unloads every
-// loader that is not marked.
-void unload_unmarked_loaders(Thread& thread);
+// loader that is not marked, and a revoked loader's classes that are not.
+void unload_unmarked_loaders(Thread& thread, FunctionRef<bool(const Class&)> is_marked);
 
 struct MethodAreaUsage {
   std::size_t loaders;

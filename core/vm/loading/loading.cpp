@@ -104,7 +104,7 @@ Class* load_through_java(Thread& thread, Loader& loader, std::string_view name) 
   } else if (Object* mirror = call_load_class(thread, class_loader, name)) {
     type = &class_of_mirror(mirror);
   }
-  if (type == nullptr || type->name != name || type->is_primitive()) return nullptr;
+  if (type == nullptr || type->name != name || type->is_primitive() || type->is_revoked()) return nullptr;
   Class* entered = enter_within_constraints(loader, *type);
   if (entered == nullptr) raise_broken_constraint(thread, loader, type->java_name());
   if (entered != type) raise_duplicate(thread, loader, *entered);
@@ -147,6 +147,9 @@ Class& load_descriptor(Thread& thread, Loader& loader, std::string_view descript
 }
 
 Class& define_class(Thread& thread, Loader& loader, const Definition& definition) {
+  if (loader.revoked) {
+    raise(thread, JavaError::NoClassDefFound, fmt::format("{} (its plugin has been stopped)", definition.name));
+  }
   thread.hold(loader.object());
   const bool trusted = loader.is_boot() && !vm_options.verify_jdk;
   const ClassFile file =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/vm/control/husks.hpp"
 #include "core/vm/loading/modules.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 
@@ -100,7 +101,10 @@ Method* try_select_method(Class& receiver, Method& resolved) {
     if (entry.interface != id_of(resolved.holder)) continue;
     if (receiver.is(kAccAbstract | kAccInterface)) return select_for_interface(receiver, resolved);
     Method*& selected = receiver.interface_table(entry)[resolved.index];
-    if (selected == nullptr && !receiver.is_revoked()) selected = select_for_interface(receiver, resolved);
+    if (selected == nullptr) {
+      selected =
+          receiver.is_revoked() ? &select_for_husk(receiver, resolved) : select_for_interface(receiver, resolved);
+    }
     return selected;
   }
   return nullptr;

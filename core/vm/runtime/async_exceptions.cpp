@@ -1,5 +1,6 @@
 #include "core/vm/runtime/async_exceptions.hpp"
 
+#include "core/vm/control/stopping.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 #include "core/vm/runtime/safepoint.hpp"
@@ -14,9 +15,10 @@ void post_async_exception(Thread& target, Object* exception) {
   target.permit.unpark();
 }
 
-void serve_requests(Thread& thread) {
+void serve_requests(Thread& thread, Poll poll) {
   poll_safepoint(thread);
   if (!has_async_request(thread)) return;
+  if (thread.doom != nullptr) return face_doom(thread, poll);
   thread.requests &= ~kAsyncRequest;
   raise(thread, decode(std::exchange(thread.async_exception, Ref::Null)));
 }

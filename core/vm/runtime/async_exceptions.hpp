@@ -10,7 +10,9 @@ void post_async_exception(Thread& target, Object* exception);
 
 inline bool has_async_request(const Thread& thread) { return (thread.requests.load() & kAsyncRequest) != 0; }
 
+enum class Poll { Running, Blocked };
+
 // A full poll, for Thread::requests that are not 0: stops at a safepoint, and raises what was posted.
-void serve_requests(Thread& thread);
+void serve_requests(Thread& thread, Poll poll = Poll::Running);
 
 }  // namespace jarhost::vm

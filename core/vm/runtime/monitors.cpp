@@ -203,7 +203,7 @@ void enter_monitor(Thread& thread, Object* object) {
   }
   const HandleScope scope{thread};
   const Handle held = thread.hold(object);
-  while (!enter_contended(thread, inflate(held.get()))) serve_requests(thread);
+  while (!enter_contended(thread, inflate(held.get()))) serve_requests(thread, Poll::Blocked);
 }
 
 void exit_monitor(Thread& thread, Object* object) {
@@ -242,7 +242,7 @@ void wait_on_monitor(Thread& thread, Object* object, i64 millis) {
     take_when_free(thread, monitor, false);
     monitor.recursions = recursions;
   }
-  if (has_async_request(thread)) serve_requests(thread);
+  if (has_async_request(thread)) serve_requests(thread, Poll::Blocked);
   if (!notified && is_interrupted(thread, true)) raise(thread, JavaError::Interrupted);
 }
 

@@ -10,6 +10,7 @@ namespace {
 
 std::mutex stopper_mutex;
 std::atomic<Thread*> stopper = nullptr;
+std::atomic<int> waiting_stoppers = 0;
 std::atomic<int> stop_reports = 0;
 std::atomic<int> resumptions = 0;
 
@@ -62,11 +63,15 @@ void wait_at_safepoint(Thread& thread) {
   }
 }
 
+bool world_is_wanted() { return waiting_stoppers != 0; }
+
 StoppedWorld::StoppedWorld(Thread& thread) : outermost_(stopper != &thread) {
   if (!outermost_) return;
   if (!stopper_mutex.try_lock()) {
+    ++waiting_stoppers;
     const InNative in_native{thread};
     stopper_mutex.lock();
+    --waiting_stoppers;
   }
   stopper = &thread;
   stop_others(thread);

@@ -65,4 +65,7 @@ class StoppedWorld {
   bool outermost_;
 };
 
+// Whether another thread is waiting to make a StoppedWorld.
+bool world_is_wanted();
+
 }  // namespace jarhost::vm

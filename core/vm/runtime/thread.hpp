@@ -15,6 +15,7 @@
 
 namespace jarhost::vm {
 
+struct Doom;
 struct Frame;
 struct Owner;
 
@@ -66,9 +67,9 @@ struct Thread {
   Parker monitor_parker;  // For monitors and sleep.
   Parker permit;          // For LockSupport.
 
-  void* jni_state = nullptr;   // core/vm/jni's.
-  void* jit_state = nullptr;   // The JIT's.
-  void* heap_state = nullptr;  // The heap's.
+  void* jni_state = nullptr;  // core/vm/jni's.
+  void* jit_state = nullptr;  // The JIT's.
+  Doom* doom = nullptr;       // Set while it must leave a stopped owner's code; see control/stopping.hpp.
 
   // Takes the next slot of the innermost HandleScope, or JNI local frame. Null takes none.
   Handle hold(const Object* object) {

@@ -1,0 +1,148 @@
+#include "core/vm/control/resources.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/vm/control/owner.hpp"
+#include "core/vm/heap/global_roots.hpp"
+#include "core/vm/loading/lookup.hpp"
+#include "core/vm/runtime/calls.hpp"
+#include "core/vm/runtime/exceptions.hpp"
+
+namespace jarhost::vm {
+namespace {
+
+struct ResourceKind {
+  constexpr ResourceKind(const char* class_name, const char* closed, bool cleans_itself, const char* closer = "close",
+                         const char* closer_descriptor = "()V")
+      : name(class_name),
+        type(class_name),
+        closed_flag(closed),
+        has_cleaner(cleans_itself),
+        method(closer),
+        descriptor(closer_descriptor) {}
+
+  const char* name;
+  KnownClass type;
+  const char* closed_flag;  // A boolean field, if it has one.
+  bool has_cleaner;         // Else an instance that is dropped stays open, so it is held until it is closed.
+  const char* method;
+  const char* descriptor;
+};
+
+// The first that fits counts.
+std::array resource_kinds{
+    ResourceKind{"java/io/FileInputStream", "closed", true},
+    ResourceKind{"java/io/FileOutputStream", "closed", true},
+    ResourceKind{"java/io/RandomAccessFile", "closed", true},
+    ResourceKind{"java/util/zip/ZipFile", "closeRequested", true},
+    ResourceKind{"java/net/URLClassLoader", nullptr, true},
+    ResourceKind{"java/net/SocketImpl", nullptr, true},
+    ResourceKind{"sun/nio/ch/FileChannelImpl", "closed", true},
+    ResourceKind{"java/nio/channels/spi/AbstractSelectableChannel", "closed", false},
+    ResourceKind{"java/nio/channels/spi/AbstractSelector", "closed", false},
+    ResourceKind{"sun/nio/ch/AsynchronousFileChannelImpl", "closed", false},
+    ResourceKind{"sun/nio/ch/AsynchronousSocketChannelImpl", "closed", false},
+    ResourceKind{"sun/nio/ch/AsynchronousServerSocketChannelImpl", "closed", false},
+    ResourceKind{"sun/nio/fs/AbstractWatchService", "closed", false},
+    ResourceKind{"sun/nio/fs/UnixDirectoryStream", "isClosed", false},
+    ResourceKind{"java/lang/ProcessImpl", "hasExited", false, "destroyForcibly", "()Ljava/lang/Process;"},
+};
+
+const Field* field_named(const Class& type, std::string_view name, std::string_view descriptor) {
+  const Field* field = find_field(type, name, descriptor);
+  return field == nullptr || field->is_static() ? nullptr : field;
+}
+
+// The nearest class that is the JDK's or the embedder's: a plugin's own overrides can no longer run.
+const Class& shared_class_of(Object* object) {
+  const Class* type = &object->type();
+  while (type->home->owner != nullptr) type = type->super;
+  return *type;
+}
+
+bool may_be_open(const OwnedResource& resource) {
+  Object* object = decode(*resource.cell);
+  if (object == nullptr) return false;
+  ResourceKind& kind = resource_kinds[resource.kind];
+  const Field* flag =
+      kind.closed_flag == nullptr ? nullptr : field_named(*kind.type.if_loaded(), kind.closed_flag, "Z");
+  return flag == nullptr || object->at<u8>(flag->offset) == 0;
+}
+
+enum class Descriptor { None, Standard, Closed, Open };
+
+Descriptor descriptor_of(Object* object) {
+  static KnownField<i32> number{"java/io/FileDescriptor", "fd"};
+  const Field* field = field_named(shared_class_of(object), "fd", "Ljava/io/FileDescriptor;");
+  if (field == nullptr) return Descriptor::None;
+  Object* descriptor = object->ref_at(field->offset);
+  if (descriptor == nullptr || number.get(descriptor) < 0) return Descriptor::Closed;
+  return number.get(descriptor) <= 2 ? Descriptor::Standard : Descriptor::Open;
+}
+
+void free_cell(const OwnedResource& resource) {
+  (is_weak_root(resource.cell) ? delete_weak_root : delete_global_root)(resource.cell);
+}
+
+bool close_resource(Thread& thread, const OwnedResource& resource) {
+  if (!may_be_open(resource)) return false;
+  Object* object = decode(*resource.cell);
+  const Descriptor descriptor = descriptor_of(object);
+  if (descriptor == Descriptor::Standard || descriptor == Descriptor::Closed) return false;
+  const ResourceKind& kind = resource_kinds[resource.kind];
+  Method* closer = find_method(shared_class_of(object), kind.method, kind.descriptor);
+  if (closer == nullptr || closer->is(kAccAbstract)) return false;
+  const Slot receiver = to_slot(object);
+  invoke_leaving_exception(thread, *closer, &receiver);
+  return thread.take_exception() == nullptr;  // A constructor that failed leaves an object that cannot be closed.
+}
+
+std::vector<OwnedResource> take_resources(Owner& owner) {
+  const std::lock_guard lock{owner.mutex};
+  return std::exchange(owner.resources, {});
+}
+
+}  // namespace
+
+bool is_resource_class(std::string_view name) {
+  return std::ranges::any_of(resource_kinds, [&](const ResourceKind& kind) { return name == kind.name; });
+}
+
+void note_resource(Owner& owner, Object* object) {
+  auto* kind = std::ranges::find_if(resource_kinds, [&](ResourceKind& each) { return each.type.has_instance(object); });
+  if (kind == resource_kinds.end()) return;
+  const std::lock_guard lock{owner.mutex};
+  if (owner.resources.size() >= 2 * owner.resources_after_pruning + 64) {
+    std::erase_if(owner.resources, [](const OwnedResource& resource) {
+      if (may_be_open(resource)) return false;
+      free_cell(resource);
+      return true;
+    });
+    owner.resources_after_pruning = owner.resources.size();
+  }
+  owner.resources.push_back({kind->has_cleaner ? new_weak_root(object) : new_global_root(object),
+                             static_cast<u8>(kind - resource_kinds.begin())});
+}
+
+void claim_blocking_sockets(Owner& owner, Thread& blocked) {
+  static KnownClass socket{"sun/nio/ch/NioSocketImpl"};
+  visit_thread_roots(blocked, [&](Ref& cell) {
+    if (socket.has_instance(decode(cell))) note_resource(owner, decode(cell));
+  });
+}
+
+// The newest first, since it may be built on an older one.
+u32 close_resources(Thread& thread, Owner& owner) {
+  const std::vector<OwnedResource> resources = take_resources(owner);
+  u32 closed = 0;
+  std::for_each(resources.rbegin(), resources.rend(), [&](const OwnedResource& resource) {
+    closed += close_resource(thread, resource) ? 1 : 0;
+    free_cell(resource);
+  });
+  return closed;
+}
+
+void forget_resources(Owner& owner) { std::ranges::for_each(take_resources(owner), free_cell); }
+
+}  // namespace jarhost::vm
