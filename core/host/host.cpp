@@ -1,5 +1,7 @@
 #include "core/host/host.hpp"
 
+#include <csignal>
+
 #include "core/host/jars/services.hpp"
 #include "core/host/jvm/jvm.hpp"
 #include "core/host/jvm/memory_beans.hpp"
@@ -42,6 +44,7 @@ struct Host::Parts {
         class_path(std::make_shared<Instance>(
             InstanceSpec{"", 0, limits, std::make_shared<Counters>(), logs.open(""), host_providers, nullptr})),
         registry({workspace, root, logs, unloader, limits, host_providers}) {
+    std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
     PluginLoader::set_up(workspace.loads(), jvm.release());
     intercept_output(logs);
     intercept_exit();
