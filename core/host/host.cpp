@@ -17,6 +17,7 @@ namespace jarhost::host {
 namespace {
 
 constexpr std::chrono::milliseconds kWatchdogInterval{25};
+constexpr unsigned kRoundsPerLimitCheck = 8;
 constexpr std::chrono::seconds kShutdownHookPatience{10};
 
 // Plugins set their JVM-wide defaults early, and looking for changes would double the cost of a trivial call.
@@ -34,13 +35,14 @@ Limits with_memory_default(Limits limits, const Jvm& jvm) {
 }  // namespace
 
 struct Host::Parts {
-  explicit Parts(Options options)
+  explicit Parts(const Options& options)
       : watch(options.watch),
         root(options.root),
         workspace(options.state_dir),
         jvm(options.jvm, StartMarker::note_crash),
         limits(with_memory_default(options.limits, jvm)),
         host_providers(SearchPath(jvm.class_path_entries(), jvm.release()).providers(kBootService)),
+        logs(options.format_line),
         class_path(std::make_shared<Instance>(
             InstanceSpec{"", 0, limits, std::make_shared<Counters>(), logs.open(""), host_providers, nullptr})),
         registry({workspace, root, logs, unloader, limits, host_providers}) {
@@ -57,9 +59,11 @@ struct Host::Parts {
   }
 
   void watch_deadlines() {
-    while (background.pause(kWatchdogInterval)) {
+    for (unsigned round = 0; background.pause(kWatchdogInterval); ++round) {
       try {
+        delete_left_over_references();
         Caller::enforce_deadlines();
+        if (round % kRoundsPerLimitCheck == 0) registry.restart_stopped();
       } catch (const Error& error) {
         log(Level::Debug, "the watchdog will try again: {}", error.what());  // The heap may be full just now.
       }
@@ -81,7 +85,7 @@ struct Host::Parts {
   Background background;
 };
 
-Host::Host(Options options) : parts_(std::make_unique<Parts>(std::move(options))) {}
+Host::Host(const Options& options) : parts_(std::make_unique<Parts>(options)) {}
 
 Host::~Host() {
   // The parts are never freed: a stuck call or a plugin's thread may still reach them.

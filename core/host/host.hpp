@@ -58,7 +58,7 @@ enum class Confirm {
 class Host {
  public:
   // Locks the state and starts the JVM. Install signal handlers afterwards.
-  explicit Host(Options options);
+  explicit Host(const Options& options);
   // Stops every plugin and runs the JVM's shutdown hooks. The JVM's threads live on, so leave by std::quick_exit.
   ~Host();
   Host(const Host&) = delete;
@@ -105,6 +105,8 @@ class Host {
 
 // The home of the JDK that `--jvm system` means: JAVA_HOME, else that of `java` on PATH.
 std::string system_jdk_home();
+// The home of the JDK whose class library the built-in JVM runs.
+std::string builtin_jdk_home();
 
 // The jar of com.demo.spi and jarhost.spi, to compile plugins against.
 std::string_view spi_jar_bytes();

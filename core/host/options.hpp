@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,12 +34,16 @@ struct JvmOptions {
   std::string classpath;               // As typed: "a.jar:lib/*".
 };
 
+struct LogLine;
+
 struct Options {
   std::string root = ".";
   std::optional<std::string> state_dir;  // Empty for an ephemeral host, which keeps nothing.
   JvmOptions jvm;
   Limits limits;
   bool watch = false;
+  // How a line of a plugin's stdout or stderr looks on the console, less its newline; by default "[name] text".
+  std::function<std::string(const LogLine&)> format_line;
 };
 
 }  // namespace jarhost::host

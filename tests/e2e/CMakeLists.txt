@@ -24,3 +24,5 @@ function(jarhost_add_e2e target)
                          PROPERTIES ENVIRONMENT "JARHOST_TEST_JVM=${jvm}" TIMEOUT 600)
   endforeach()
 endfunction()
+
+add_subdirectory(host)

@@ -80,19 +80,28 @@ std::string system_jdk_home() {
   return home;
 }
 
+std::string builtin_jdk_home() {
+  std::string home = home_for_builtin();
+  if (home.empty()) {
+    fail(ErrorKind::BadInput, "the built-in JVM needs the class library of a JDK {}; {}", kBuiltinRelease,
+         kHowToInstall);
+  }
+  return home;
+}
+
 JvmChoice choose_jvm(const JvmOptions& options) {
   if (options.choice == "system") return stock_jvm(system_jdk_home());
   if (options.choice != "auto" && options.choice != "builtin") return stock_jvm(absolute_path(options.choice));
-  std::string obstacle = "this installation does not include the built-in JVM";
-  if (file_stamp(options.builtin_library)) {
-    const std::string home = home_for_builtin();
-    if (!home.empty()) return {home, kBuiltinRelease, options.builtin_library, true, ""};
-    obstacle = fmt::format("the built-in JVM needs the class library of a JDK {}; {}", kBuiltinRelease, kHowToInstall);
+  try {
+    if (!file_stamp(options.builtin_library))
+      fail(ErrorKind::BadInput, "this installation does not include the built-in JVM");
+    return {builtin_jdk_home(), kBuiltinRelease, options.builtin_library, true, ""};
+  } catch (const Error& obstacle) {
+    if (options.choice == "builtin") throw;
+    JvmChoice choice = stock_jvm(system_jdk_home());
+    choice.why_not_builtin = obstacle.what();
+    return choice;
   }
-  if (options.choice == "builtin") fail(ErrorKind::BadInput, "{}", obstacle);
-  JvmChoice choice = stock_jvm(system_jdk_home());
-  choice.why_not_builtin = obstacle;
-  return choice;
 }
 
 }  // namespace jarhost::host

@@ -1,6 +1,7 @@
 #include "core/host/jvm/jni.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "core/host/jvm/host_classes.hpp"
 #include "core/host/support/fail.hpp"
@@ -12,6 +13,9 @@ namespace {
 JavaVM* the_vm = nullptr;
 jvmtiEnv* the_jvmti = nullptr;
 thread_local JNIEnv* attached_env = nullptr;
+
+std::mutex left_over_mutex;
+auto& left_over = *new std::vector<std::pair<jobject, bool>>;
 
 struct Detacher {
   ~Detacher() {
@@ -69,6 +73,22 @@ JNIEnv* jni() { return attached_env != nullptr ? attached_env : attach(); }
 jvmtiEnv* jvmti() {
   jni();
   return the_jvmti;
+}
+
+void delete_lasting(jobject reference, bool weak) noexcept {
+  try {
+    weak ? jni()->DeleteWeakGlobalRef(reference) : jni()->DeleteGlobalRef(reference);
+  } catch (const Error&) {
+    const std::lock_guard lock(left_over_mutex);
+    left_over.emplace_back(reference, weak);
+  }
+}
+
+void delete_left_over_references() {
+  std::unique_lock lock(left_over_mutex);
+  const auto references = std::exchange(left_over, {});
+  lock.unlock();
+  for (const auto& [reference, weak] : references) delete_lasting(reference, weak);
 }
 
 Frame::Frame() : env_(jni()) {

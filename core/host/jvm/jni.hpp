@@ -100,6 +100,10 @@ class Ref {
   jobject object_ = nullptr;
 };
 
+// With the heap full a thread cannot attach; what it fails to delete waits for delete_left_over_references().
+void delete_lasting(jobject reference, bool weak) noexcept;
+void delete_left_over_references();
+
 // A reference that lasts as long as this does, for any thread. A weak one does not keep its object.
 template <bool kWeak>
 class Lasting {
@@ -114,7 +118,7 @@ class Lasting {
     return *this;
   }
   ~Lasting() {
-    if (object_ != nullptr) kWeak ? jni()->DeleteWeakGlobalRef(object_) : jni()->DeleteGlobalRef(object_);
+    if (object_ != nullptr) delete_lasting(object_, kWeak);
   }
   [[nodiscard]] Ref ref() const { return object_; }
   [[nodiscard]] jobject get() const { return object_; }

@@ -11,6 +11,8 @@
 #include <thread>
 
 #include "core/host/jars/search_path.hpp"
+#include "core/host/jvm/confinement.hpp"
+#include "core/host/jvm/heap_reserve.hpp"
 #include "core/host/jvm/host_classes.hpp"
 #include "core/host/support/fail.hpp"
 #include "core/host/support/log.hpp"
@@ -58,8 +60,8 @@ void forget_working_folder() {
   }
 }
 
-std::vector<std::string> notices_for(const JvmChoice& choice) {
-  if (choice.builtin) return {};
+std::vector<std::string> notices_for(const JvmChoice& choice, bool confines) {
+  if (confines) return {};
   std::vector<std::string> notices;
   if (!choice.why_not_builtin.empty()) notices.push_back("using a stock JVM, because " + choice.why_not_builtin);
   notices.emplace_back(
@@ -81,11 +83,12 @@ Jvm::Jvm(const JvmOptions& options, void (*on_crash)())
 
   const Frame frame;
   define_host_classes();
+  if (!confines_) keep_heap_reserve();
   if (class_path_.empty()) forget_working_folder();
   const Ref properties = all_properties().call("clone", "()Ljava/lang/Object;");
   properties_at_start_ = Global(properties);
   info_ = {choice_.builtin, property_in(properties, new_string("java.vm.name")).text(),
-           property_in(properties, new_string("java.version")).text(), choice_.home, notices_for(choice_)};
+           property_in(properties, new_string("java.version")).text(), choice_.home, notices_for(choice_, confines_)};
   const Ref runtime = find_class("java/lang/Runtime").call_static("getRuntime", "()Ljava/lang/Runtime;");
   max_heap_bytes_ = static_cast<std::uint64_t>(runtime.call_number("maxMemory", "()J"));
 }
@@ -117,6 +120,7 @@ void Jvm::create(const JvmOptions& options, void (*on_crash)()) {
     fail(ErrorKind::BadInput, "the JVM did not start (JNI error {}); check the -J options", code);
   }
   adopt_jvm(vm);
+  confines_ = Confinement::set_up(vm);
 }
 
 bool Jvm::is_from_jvm(const std::string& key, Ref java_key, Ref value) const {

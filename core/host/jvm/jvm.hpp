@@ -34,6 +34,7 @@ class Jvm {
   std::vector<std::string> class_path_entries_;
   std::string class_path_;
   JvmInfo info_;
+  bool confines_ = false;
   std::uint64_t max_heap_bytes_ = 0;
   std::string operator_arguments_;
   Global properties_at_start_;

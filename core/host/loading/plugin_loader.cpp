@@ -199,7 +199,8 @@ void PluginLoader::set_up(std::string folder, int release) {
   }
 }
 
-PluginLoader::PluginLoader(const std::string& name, const OpenBundle& opened, std::shared_ptr<PluginLog> log)
+PluginLoader::PluginLoader(const std::string& name, const OpenBundle& opened, const Limits& limits,
+                           std::shared_ptr<PluginLog> log)
     : id_(++loaders.last_id),
       file_prefix_(fmt::format("{}/{}.", loaders.folder, id_)),
       child_first_(asks_for_child_first(*opened.archives.front())) {
@@ -207,6 +208,7 @@ PluginLoader::PluginLoader(const std::string& name, const OpenBundle& opened, st
   loader->log = std::move(log);
   loader->tally = tally_;
   create_shell(name, loader->path);
+  confinement_ = Confinement::of(java(), name, limits);
   const std::lock_guard lock(loaders.mutex);
   loaders.open.emplace(id_, loader);
 }
@@ -254,6 +256,15 @@ LoadId owner_of_loader(Ref loader) {
 }
 
 LoadId owner_of_class(Ref type) { return owner_of_loader(loader_of(type)); }
+
+LoadId owner_of_stack(Ref thread) {
+  const Frame frame;
+  LoadId owner = kNoPlugin;
+  for (const StackFrame& running : stack_of(thread)) {
+    if (const LoadId id = owner_of_class(running.type); id != kNoPlugin) owner = id;
+  }
+  return owner;
+}
 
 std::shared_ptr<PluginLog> log_of(LoadId id) {
   const auto loader = open_loader(id);

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/host/jars/search_path.hpp"
-#include "core/host/jvm/jni.hpp"
+#include "core/host/jvm/confinement.hpp"
 #include "core/host/logs/log_book.hpp"
 
 namespace jarhost::host {
@@ -25,13 +25,14 @@ class PluginLoader {
   static void set_up(std::string folder, int release);
 
   // Checks the signatures of signed jars, and runs none of the plugin's code.
-  PluginLoader(const std::string& name, const OpenBundle& opened, std::shared_ptr<PluginLog> log);
+  PluginLoader(const std::string& name, const OpenBundle& opened, const Limits& limits, std::shared_ptr<PluginLog> log);
   PluginLoader(const PluginLoader&) = delete;
   ~PluginLoader() { close(); }
 
   [[nodiscard]] LoadId id() const { return id_; }
   [[nodiscard]] Ref java() const { return java_.ref(); }
   [[nodiscard]] Ref thread_locals() const { return thread_locals_.ref(); }
+  [[nodiscard]] const std::shared_ptr<Confinement>& confinement() const { return confinement_; }  // May be null.
   [[nodiscard]] bool child_first() const { return child_first_; }
   [[nodiscard]] const std::string& file_prefix() const { return file_prefix_; }
   [[nodiscard]] std::uint64_t classes() const { return tally_->classes; }
@@ -55,11 +56,14 @@ class PluginLoader {
   std::shared_ptr<Tally> tally_ = std::make_shared<Tally>();
   Global java_;
   Global thread_locals_;
+  std::shared_ptr<Confinement> confinement_;
 };
 
 // A loader belongs to a plugin if it is the plugin's, lies below it, or is of a class that belongs to the plugin.
 LoadId owner_of_loader(Ref loader);
 LoadId owner_of_class(Ref type);
+// By the oldest plugin frame, since newer ones may be another plugin's callback. Null means this thread.
+LoadId owner_of_stack(Ref thread);
 bool is_plugin_loader(Ref loader);
 std::shared_ptr<PluginLog> log_of(LoadId id);  // Null once its loader is closed.
 

@@ -121,15 +121,12 @@ bool PluginLog::within_allowance(std::size_t bytes) {
 }
 
 void PluginLog::record(std::string_view source, Level level, std::string text) {
-  std::string shown = plugin_.empty() ? text : fmt::format("[{}] {}", plugin_, text);
-  if (source == kStreamNames[0] || source == kStreamNames[1]) {
-    shown += '\n';
-    write_to_console(source == kStreamNames[0] ? STDOUT_FILENO : STDERR_FILENO, shown);
-  } else {
-    write_log(level, shown);
-  }
-  book_.add(*this, {0, std::chrono::system_clock::now(), plugin_, std::string(source),
-                    std::string(kLevelNames.at(static_cast<std::size_t>(level))), std::move(text)});
+  const auto line = book_.add(*this, {0, std::chrono::system_clock::now(), plugin_, std::string(source),
+                                      std::string(kLevelNames.at(static_cast<std::size_t>(level))), std::move(text)});
+  const auto plain = [&] { return plugin_.empty() ? line->text : fmt::format("[{}] {}", plugin_, line->text); };
+  if (source != kStreamNames[0] && source != kStreamNames[1]) return write_log(level, plain());
+  write_to_console(source == kStreamNames[0] ? STDOUT_FILENO : STDERR_FILENO,
+                   (book_.console_format_ ? book_.console_format_(*line) : plain()) + '\n');
 }
 
 std::shared_ptr<PluginLog> LogBook::open(const std::string& plugin) {
@@ -155,12 +152,13 @@ bool LogBook::has(std::string_view plugin) const {
   return logs_.contains(plugin);
 }
 
-void LogBook::add(PluginLog& log, LogLine line) {
-  const auto shared = std::make_shared<LogLine>(std::move(line));
+std::shared_ptr<const LogLine> LogBook::add(PluginLog& log, LogLine line) {
+  auto shared = std::make_shared<LogLine>(std::move(line));
   const std::lock_guard lock(mutex_);
   log.last_used_ = shared->sequence = ++sequence_;
   log.ring_.add(shared);
   all_.add(shared);
+  return shared;
 }
 
 std::vector<LogLine> LogBook::read(std::string_view plugin, std::uint64_t after, std::size_t limit) const {

@@ -57,6 +57,9 @@ class PluginLog {
 
 class LogBook {
  public:
+  using Format = std::function<std::string(const LogLine&)>;
+  explicit LogBook(Format console_format = {}) : console_format_(std::move(console_format)) {}
+
   // The empty name is for code that belongs to no plugin.
   std::shared_ptr<PluginLog> open(const std::string& plugin);
   [[nodiscard]] bool has(std::string_view plugin) const;
@@ -65,9 +68,10 @@ class LogBook {
  private:
   friend class PluginLog;
 
-  void add(PluginLog& log, LogLine line);
+  std::shared_ptr<const LogLine> add(PluginLog& log, LogLine line);
   void forget_oldest_unused();
 
+  Format console_format_;
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<PluginLog>, std::less<>> logs_;
   LineRing all_;

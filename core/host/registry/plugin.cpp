@@ -10,6 +10,15 @@ VersionInfo describe_version(const Version& version) {
   return {version.number, jar.sha256, version.label, jar.bytes, version.installed};
 }
 
+void add_account(const vm::OwnerAccount& account, const Counters& counters, Usage& usage) {
+  usage = {account.classes,
+           account.threads,
+           static_cast<double>(counters.cpu_nanoseconds + account.cpu_nanos) / 1e9,
+           counters.allocated_bytes + account.allocated_bytes,
+           account.live_bytes,
+           account.metadata_bytes};
+}
+
 }  // namespace
 
 std::string_view name_of(PluginState state) {
@@ -47,6 +56,8 @@ PluginInfo describe(const Plugin& plugin, const Limits& defaults) {
     info.handler = instance->handler_name();
     info.stats.in_flight = static_cast<std::uint64_t>(instance->in_flight());
     info.usage.classes = instance->loader()->classes();
+    if (instance->confinement() != nullptr)
+      add_account(instance->confinement()->account(), *plugin.counters, info.usage);
   }
   return info;
 }

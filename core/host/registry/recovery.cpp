@@ -1,4 +1,5 @@
 // How plugins come back: after the host's restart, and after they were stopped by force.
+#include "core/host/jvm/heap_reserve.hpp"
 #include "core/host/registry/registry.hpp"
 #include "core/host/support/fail.hpp"
 
@@ -82,6 +83,18 @@ void Registry::mark(const std::string& name, PluginState state, const std::strin
   around_.logs.open(name)->write("host", Level::Error, fmt::format("not running ({}): {}", name_of(state), problem));
 }
 
+void Registry::restart_stopped() {
+  std::vector<std::shared_ptr<Instance>> stopped;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, plugin] : plugins_) {
+      const Confinement* confinement = plugin.instance ? plugin.instance->confinement() : nullptr;
+      if (confinement != nullptr && confinement->broken_limit()) stopped.push_back(plugin.instance);
+    }
+  }
+  for (const auto& instance : stopped) instance->mark_broken(instance->confinement()->broken_limit().value_or(""));
+}
+
 void Registry::on_broken(const std::string& name, LoadId id, const std::string& why) {
   const std::lock_guard lock(mutex_);
   const auto found = plugins_.find(name);
@@ -93,8 +106,14 @@ void Registry::on_broken(const std::string& name, LoadId id, const std::string& 
   ++plugin.restarts;
   background_.run([this, name, why, broken = std::move(plugin.instance)]() mutable {
     broken->spec().log->write("host", Level::Error, fmt::format("restarting in a fresh loader, because {}", why));
-    around_.unloader.unload(std::move(broken), "restart", Confirm::Later);
+    const bool confined = broken->confinement() != nullptr;
+    try {
+      around_.unloader.unload(std::move(broken), "restart", Confirm::Later);
+    } catch (const Error& error) {
+      log(Level::Warn, "plugin '{}' was dropped without tidying: {}", name, error.what());
+    }
     restart(name);
+    if (!confined) keep_heap_reserve();
   });
 }
 

@@ -33,6 +33,7 @@ class Registry {
   ~Registry() { store_.keep_all(true); }
 
   void restore();
+  void restart_stopped();  // Those that the JVM has stopped for their memory.
   void shut_down();
 
   bool load(const JarFile& file);

@@ -11,6 +11,8 @@ namespace {
 
 // How long a call has to heed its interrupt.
 constexpr std::chrono::milliseconds kInterruptGrace{250};
+// A stopped call returns at once, unless it is in native code.
+constexpr std::chrono::milliseconds kStopGrace{1000};
 
 struct Callers {
   static constexpr const char* kLocalsType = "Ljava/lang/ThreadLocal$ThreadLocalMap;";
@@ -141,10 +143,19 @@ void Caller::enforce_deadline(Clock::time_point now) {
     thread_.ref().call("interrupt", "()V");
     return;
   }
+  if (const Confinement* confinement = instance_->confinement();
+      confinement != nullptr && phase_ == Phase::Interrupted) {
+    phase_ = Phase::Stopped;
+    deadline_ = now + kStopGrace;
+    instance_->take_blame();
+    instance_->mark_broken("a call passed its timeout and ignored its interrupt");
+    confinement->stop();
+    return;
+  }
   phase_ = Phase::Abandoned;
   instance_->count_stuck(1);
   if (waiter_ != nullptr) waiter_->abandon(timeout_error());
-  log(Level::Warn, "a call into {} is past its timeout and ignores its interrupt", instance_->title());
+  log(Level::Warn, "a call into {} is past its timeout, and cannot be ended", instance_->title());
 }
 
 }  // namespace jarhost::host

@@ -16,7 +16,8 @@ class Caller {
   static Caller& current();
   static Caller* in_call();  // Null unless this thread is in a call.
   static bool is_host_thread(Ref thread);
-  // The watchdog's round: interrupts calls that are past their deadline, and gives up on those that ignore it.
+  // The watchdog's round: interrupts calls that are past their deadline, then stops their plugin if the JVM can,
+  // and gives up on those that still do not return.
   static void enforce_deadlines();
 
   Caller();
@@ -30,7 +31,7 @@ class Caller {
   void note_exit_attempt() { tried_to_exit_ = true; }
 
  private:
-  enum class Phase { InTime, Interrupted, Abandoned };
+  enum class Phase { InTime, Interrupted, Stopped, Abandoned };
 
   void enforce_deadline(Clock::time_point now);
   void put_thread_locals_by();

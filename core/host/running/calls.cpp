@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/host/jars/services.hpp"
+#include "core/host/jvm/heap_reserve.hpp"
 #include "core/host/jvm/host_classes.hpp"
 #include "core/host/running/caller.hpp"
 #include "core/host/support/fail.hpp"
@@ -60,11 +61,27 @@ Error report_exception(Instance& instance, std::string_view what, const JavaErro
     logged += "\n(its stack trace cannot be printed)";
   }
   instance.spec().log->write("host", Level::Error, logged);
-  // Whatever fills the heap is most likely in this plugin's statics, and only a fresh loader lets go of those.
-  if (error.thrown().is_a(spi().out_of_memory.ref())) instance.mark_broken("it ran out of memory");
+  // A stock JVM cannot tell who filled the heap. Most likely it is this plugin's statics, which go only with its
+  // loader.
+  if (instance.confinement() == nullptr && error.thrown().is_a(spi().out_of_memory.ref())) {
+    release_heap_reserve();
+    instance.mark_broken("it ran out of memory");
+  }
   constexpr std::size_t kLongestMessage = 8192;
   return {ErrorKind::PluginFailed,
           to_utf8(to_utf16(fmt::format("{}: {}", heading, std::string_view(error.what()).substr(0, kLongestMessage))))};
+}
+
+// Set if the call failed because the JVM stopped its plugin.
+std::optional<Error> failure_by_stop(Instance& instance) {
+  if (instance.confinement() == nullptr) return std::nullopt;
+  const std::optional<std::string> limit = instance.confinement()->broken_limit();
+  if (limit) instance.mark_broken(*limit);
+  if (!instance.broken()) return std::nullopt;
+  if (limit && instance.take_blame())
+    return Error(ErrorKind::PluginFailed, fmt::format("{} was stopped, because {}", instance.title(), *limit));
+  return Error(ErrorKind::Unavailable,
+               fmt::format("{} was stopped during this call, and is restarting", instance.title()));
 }
 
 // `what` is read only after a failure, so the body may change it as it goes.
@@ -76,19 +93,26 @@ std::optional<Error> run_in_plugin(Instance& instance, Waiter* waiter, Clock::ti
   Caller& caller = Caller::current();
   caller.enter(instance, waiter, now, serving);
   std::optional<Error> failure;
+  bool logged = false;
   try {
     try {
       body(ids);
     } catch (const JavaError& error) {
-      failure = report_exception(instance, what, error);
+      failure = failure_by_stop(instance);
+      logged = !failure;
+      if (!failure) failure = report_exception(instance, what, error);
     }
   } catch (const Error& error) {
     failure = error;
   } catch (const std::exception& error) {
     failure.emplace(ErrorKind::Internal, error.what());
   }
-  if (std::optional<Error> overriding = caller.leave()) failure = std::move(overriding);
+  if (std::optional<Error> overriding = caller.leave()) {
+    failure = std::move(overriding);
+    logged = false;
+  }
   instance.spec().log->end_open_lines();
+  if (failure && !logged) instance.spec().log->write("host", Level::Error, failure->what());
   return failure;
 }
 
@@ -103,10 +127,13 @@ void serve(const Instance::Admission& call, Waiter* waiter, const std::string_vi
   }
   const std::uint64_t weight = call.number() < kCpuSampling ? 1 : call.number() % kCpuSampling == 0 ? kCpuSampling : 0;
   const std::uint64_t cpu_before = weight == 0 ? 0 : thread_cpu_nanoseconds();
+  const Confinement* meter = call->confinement();
+  const std::uint64_t allocated_before = meter == nullptr ? 0 : meter->allocated_by_this_thread();
   const Clock::time_point start = Clock::now();
   const std::optional<Error> failure = run_in_plugin(*call, waiter, start, true, what, body);
   counters.count_call(Clock::now() - start);
   if (weight != 0) counters.cpu_nanoseconds += weight * (thread_cpu_nanoseconds() - cpu_before);
+  if (meter != nullptr) counters.allocated_bytes += meter->allocated_by_this_thread() - allocated_before;
   if (!failure) return;
   ++counters.errors;
   throw Error(*failure);

@@ -29,6 +29,7 @@ struct Counters {
   std::atomic<std::uint64_t> errors = 0;
   std::atomic<std::uint64_t> timeouts = 0;
   std::atomic<std::uint64_t> cpu_nanoseconds = 0;  // Spent in calls; sampled.
+  std::atomic<std::uint64_t> allocated_bytes = 0;  // In calls.
 };
 
 }  // namespace jarhost::host

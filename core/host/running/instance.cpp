@@ -12,7 +12,7 @@ namespace jarhost::host {
 Instance::Instance(InstanceSpec spec, const OpenBundle& opened)
     : spec_(std::move(spec)),
       bundle_(opened.bundle),
-      loader_(std::make_unique<PluginLoader>(spec_.name, opened, spec_.log)),
+      loader_(std::make_unique<PluginLoader>(spec_.name, opened, spec_.limits, spec_.log)),
       java_loader_(loader_->java()),
       own_providers_(loader_->providers(kBootService)) {
   const Frame frame;

@@ -35,6 +35,7 @@ class Instance {
   [[nodiscard]] const InstanceSpec& spec() const { return spec_; }
   [[nodiscard]] LoadId id() const { return loader_ ? loader_->id() : kNoPlugin; }
   [[nodiscard]] const PluginLoader* loader() const { return loader_.get(); }  // Null for the class path.
+  [[nodiscard]] const Confinement* confinement() const { return loader_ ? loader_->confinement().get() : nullptr; }
   [[nodiscard]] Ref java_loader() const { return java_loader_; }
   [[nodiscard]] std::string title() const;  // "plugin 'x'", for messages.
 
@@ -75,6 +76,8 @@ class Instance {
 
   void mark_broken(const std::string& why);
   [[nodiscard]] bool broken() const { return broken_; }
+  // Of all the calls that a stop cuts short, the first to ask takes the blame.
+  bool take_blame() { return !blamed_.exchange(true); }
 
   // Bit n is set while host thread n has thread locals put by for this plugin.
   std::atomic<std::uint64_t> threads_with_locals = 0;
@@ -98,6 +101,7 @@ class Instance {
   std::atomic<int> stuck_ = 0;
   std::atomic<bool> draining_ = false;
   std::atomic<bool> broken_ = false;
+  std::atomic<bool> blamed_ = false;
   std::mutex mutex_;
   std::condition_variable drained_;
 };

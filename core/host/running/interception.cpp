@@ -12,11 +12,7 @@ LogBook* log_book = nullptr;
 // plugin caused it.
 std::shared_ptr<PluginLog> log_of_running_code() {
   if (const Caller* caller = Caller::in_call()) return caller->instance().spec().log;
-  LoadId owner = kNoPlugin;
-  for (const StackFrame& frame : stack_of(nullptr)) {
-    // The oldest frame counts, since newer ones may be another plugin's wrapper around the stream.
-    if (const LoadId id = owner_of_class(frame.type); id != kNoPlugin) owner = id;
-  }
+  LoadId owner = owner_of_stack(nullptr);
   if (owner == kNoPlugin) {
     const Ref thread = find_class("java/lang/Thread").call_static("currentThread", "()Ljava/lang/Thread;");
     owner = owner_of_loader(thread.field("contextClassLoader", "Ljava/lang/ClassLoader;"));

@@ -28,12 +28,12 @@ constexpr const char* kSchema = R"(
 )";
 
 [[noreturn]] void fail_in_database(sqlite3* db) {
-  const int cause = sqlite3_system_errno(db);
-  const bool full = sqlite3_errcode(db) == SQLITE_FULL ||
-                    (sqlite3_errcode(db) == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG));
+  // A quota or a file size limit arrives as a failed write, with no errno.
+  const bool full = sqlite3_errcode(db) == SQLITE_FULL || sqlite3_extended_errcode(db) == SQLITE_IOERR_WRITE;
   const char* path = sqlite3_db_filename(db, "main");
   fail(full ? ErrorKind::StorageFull : ErrorKind::Internal, "cannot use the state in {}: {}",
-       path == nullptr ? "?" : path, full ? "the disk is full; nothing was changed" : sqlite3_errmsg(db));
+       path == nullptr ? "?" : path,
+       full ? "the disk is full, or refuses writes; nothing was changed" : sqlite3_errmsg(db));
 }
 
 void run_script(sqlite3* db, const char* sql) {

@@ -12,7 +12,8 @@ namespace jarhost::host {
 namespace {
 
 constexpr std::chrono::seconds kHookPatience{5};
-constexpr std::chrono::seconds kThreadPatience{1};
+constexpr std::chrono::milliseconds kThreadPatience{2000};
+constexpr std::chrono::milliseconds kGraceBeforeRevoking{200};
 
 // Read on every thread at every unload, so looked up once.
 struct ThreadFields {
@@ -55,6 +56,12 @@ bool has_context_of(const Tidying& tidying, Ref thread) {
   return loader && !loader.is(host_loader()) && owner_of_loader(loader) == tidying.plugin();
 }
 
+// A ForkJoinPool gives its workers no trace of who made it, so only the task that one is running can tell.
+bool works_for(const Tidying& tidying, Ref thread) {
+  return thread.type().class_name() == "java.util.concurrent.ForkJoinWorkerThread" &&
+         owner_of_stack(thread) == tidying.plugin();
+}
+
 // The JDK starts these for whoever needs them first, and they then serve everyone.
 bool is_jdk_singleton(Ref thread) {
   static constexpr std::array<std::string_view, 7> kNames{"CompletableFutureDelayScheduler",
@@ -92,12 +99,18 @@ void drop_shared_pools(std::vector<Ref>& threads) {
 }
 
 std::vector<Ref> threads_of(const Tidying& tidying) {
+  if (const Confinement* confinement = tidying.instance().confinement()) {
+    std::vector<Ref> threads = live_threads();
+    std::erase_if(threads, [&](Ref thread) { return !confinement->owns_thread(thread); });
+    return threads;
+  }
   std::vector<Ref> own;
-  std::vector<Ref> inherited;  // They have the plugin's context loader because its code started them.
+  std::vector<Ref> inherited;  // They run the JDK's code, but the plugin's started them.
   for (const Ref thread : live_threads()) {
     if (runs_own_code(tidying, thread)) {
       own.push_back(thread);
-    } else if (has_context_of(tidying, thread) && !Caller::is_host_thread(thread) && !is_jdk_singleton(thread)) {
+    } else if ((has_context_of(tidying, thread) || works_for(tidying, thread)) && !Caller::is_host_thread(thread) &&
+               !is_jdk_singleton(thread)) {
       inherited.push_back(thread);
     }
   }
@@ -225,10 +238,12 @@ void stop_threads(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
     if (thread.type().class_name() == "java.util.TimerThread") cancel_timer(thread);
     call_on_thread(thread, "interrupt");
   }
-  const std::vector<Ref> alive = wait_for_threads(threads, kThreadPatience);
+  const Confinement* confinement = tidying.instance().confinement();
+  const bool revoking = confinement != nullptr && confinement->can_revoke();
+  const std::vector<Ref> alive = wait_for_threads(threads, revoking ? kGraceBeforeRevoking : kThreadPatience);
   for (const Ref thread : threads) {
     const bool left = std::ranges::count(alive, thread.get(), &Ref::get) != 0;
-    tidying.note(left ? "left" : "stopped", rule, name_of_thread(thread));
+    tidying.note(!left ? "stopped" : revoking ? "revoked" : "left", rule, name_of_thread(thread));
   }
 }
 

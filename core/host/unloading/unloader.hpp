@@ -11,6 +11,7 @@
 namespace jarhost::host {
 
 // Takes an instance that no new call can reach through the steps of unloading: drain, tidy, revoke, confirm.
+// Revoking confirms itself. Where the JVM cannot revoke, a collection must show that the loader is gone.
 class Unloader {
  public:
   UnloadReport unload(std::shared_ptr<Instance> instance, std::string reason, Confirm confirm);
@@ -26,23 +27,32 @@ class Unloader {
   struct Unload {
     UnloadReport report;
     LoadId id = kNoPlugin;
+    std::shared_ptr<PluginLog> log;  // Until the plugin is freed.
+
+    std::shared_ptr<Confinement> revoking;  // Until the collection after it is freed.
+
     Weak loader;
     std::weak_ptr<Instance> instance;  // Alive while a stuck call holds it.
-    std::shared_ptr<PluginLog> log;
     std::uint64_t class_file_bytes = 0;
     int collections = 0;  // That it has survived.
-  };
 
+    void announce();
+    void take(const vm::Revocation& revocation);
+  };
+  using Unloads = std::vector<std::shared_ptr<Unload>>;
+
+  // confirmation.cpp
   void confirm_now(const Unload& unload);
   void confirm_in_background();
-  [[nodiscard]] bool needs_collection() const;
+  void revoke_again();
   void collect();
-  void judge(std::uint64_t freed_bytes, const std::vector<std::shared_ptr<Unload>>& collected_for);
+  void judge(std::uint64_t freed_bytes, const Unloads& collected_for);
+  void note_husks(const Unloads& collected_for);
 
   std::mutex collecting_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::deque<std::shared_ptr<Unload>> history_;
-  std::vector<std::shared_ptr<Unload>> unconfirmed_;  // All but the freed.
+  Unloads unconfirmed_;  // All but the freed.
   std::uint64_t last_id_ = 0;
   Clock::time_point last_unload_;
   bool confirming_ = false;

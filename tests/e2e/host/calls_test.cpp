@@ -81,7 +81,8 @@ TEST_F(Calls, LoadsCallsAndUnloadsMayRace) {
   const auto fine = [](const Reply& reply) { return reply.status == 200 || reply.status == 404; };
   Traffic loads(server.port(), "/loadFromRoot?jarName=racer", fine);
   Traffic unloads(server.port(), "/unload?pluginName=racer", fine);
-  Traffic calls(server.port(), "/p/racer/version", [](const Reply& reply) { return reply.body == "v1" || reply.status == 404; });
+  Traffic calls(server.port(), "/p/racer/version",
+                [](const Reply& reply) { return reply.body == "v1" || reply.status == 404; });
   EXPECT_TRUE(eventually([this] { return count_of("[racer] stopping", server.output()) >= 100; }));
   EXPECT_EQ(loads.finish() + unloads.finish() + calls.finish(), "");
 }

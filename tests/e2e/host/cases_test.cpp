@@ -18,7 +18,8 @@ struct Case {
   [[nodiscard]] std::string says(const std::string& key, const std::string& otherwise = "") const {
     const std::string lead = "// " + key + ": ";
     const std::size_t at = source.find(lead);
-    return at == std::string::npos ? otherwise : source.substr(at + lead.size(), source.find('\n', at) - at - lead.size());
+    return at == std::string::npos ? otherwise
+                                   : source.substr(at + lead.size(), source.find('\n', at) - at - lead.size());
   }
   [[nodiscard]] std::string reply() const {
     const std::string usual = says("expect", "200 execute successfully");
@@ -99,7 +100,8 @@ INSTANTIATE_TEST_SUITE_P(Runaway, Cases, testing::ValuesIn(cases_in("runaway")),
 TEST_F(BesideANeighbour, TwoThousandLeakingCyclesFailNoCallAndKeepMemoryFlat) {
   // HotSpot sizes its heap and compiles for long after any warm-up, which would drown what is measured here.
   start_with_neighbour(on_builtin_jvm() ? Arguments{"--ephemeral"}
-                                        : Arguments{"--ephemeral", "-J-Xms48m", "-J-Xmx48m", "-J-XX:+AlwaysPreTouch", "-J-XX:TieredStopAtLevel=1"});
+                                        : Arguments{"--ephemeral", "-J-Xms48m", "-J-Xmx48m", "-J-XX:+AlwaysPreTouch",
+                                                    "-J-XX:TieredStopAtLevel=1"});
   std::vector<std::string> names;
   for (const Case& one : cases_in("leak")) {
     // Real libraries, and threads that sit out the grace period, would make this a test of many minutes.
@@ -107,7 +109,8 @@ TEST_F(BesideANeighbour, TwoThousandLeakingCyclesFailNoCallAndKeepMemoryFlat) {
     put(one.name + ".jar", one.jar().bytes());
     names.push_back(one.name);
   }
-  Traffic traffic(server.port(), "/p/neighbour/", [](const Reply& reply) { return reply.body == "sum 5000"; }, 1);
+  Traffic traffic(
+      server.port(), "/p/neighbour/", [](const Reply& reply) { return reply.body == "sum 5000"; }, 1);
   const auto resident_after = [&](std::size_t cycles) {
     for (std::size_t i = 0; i < cycles && !HasFailure(); ++i) {
       const std::string& name = names[i % names.size()];
@@ -121,7 +124,8 @@ TEST_F(BesideANeighbour, TwoThousandLeakingCyclesFailNoCallAndKeepMemoryFlat) {
   const std::size_t warm = resident_after(500);
   EXPECT_LT(resident_after(2000), warm + 20'000);
   EXPECT_EQ(traffic.finish(), "");
-  EXPECT_TRUE(eventually([this] { return count_of("(unload) is freed", server.output()) == 2500; }));
+  EXPECT_TRUE(eventually([this] { return count_of("(unload) is ", server.output()) >= 2500; }));
+  EXPECT_EQ(count_of("is still pinned", server.output()), 0);
 }
 
 }  // namespace

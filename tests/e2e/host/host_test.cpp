@@ -24,7 +24,8 @@ void HostTest::deploy(const std::string& name, const Jar& jar) {
 }
 
 Reply HostTest::configure(const std::string& name, const Json& patch) {
-  return server.request("PATCH", "/api/v1/plugins/" + name + "/config", patch.dump(), {{"Content-Type", "application/json"}});
+  return server.request("PATCH", "/api/v1/plugins/" + name + "/config", patch.dump(),
+                        {{"Content-Type", "application/json"}});
 }
 
 Json HostTest::unload_report(const std::string& name, bool chains) {

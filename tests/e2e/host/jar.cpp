@@ -65,7 +65,9 @@ Jar& Jar::add_provider(const std::string& class_name, const std::string& service
   return add_class(class_name);
 }
 
-Jar& Jar::manifest(const std::string& lines) { return add("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\n" + lines + "\n"); }
+Jar& Jar::manifest(const std::string& lines) {
+  return add("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\n" + lines + "\n");
+}
 
 std::string Jar::bytes(bool deflated) const {
   const TempDir folder;

@@ -35,8 +35,9 @@ class JarForms : public HostTest {
     const TempDir folder;
     const std::string path = write_file(folder / "signed.jar", jar.bytes());
     const Arguments store{"-keystore", folder / "keys", "-storepass", "for-tests", "-J-XX:TieredStopAtLevel=1"};
-    for (Arguments command : {Arguments{in_jdk("bin/keytool"), "-genkeypair", "-keyalg", "EC", "-alias", "a", "-dname", "CN=Test"},
-                              Arguments{in_jdk("bin/jarsigner"), path, "a"}}) {
+    for (Arguments command :
+         {Arguments{in_jdk("bin/keytool"), "-genkeypair", "-keyalg", "EC", "-alias", "a", "-dname", "CN=Test"},
+          Arguments{in_jdk("bin/jarsigner"), path, "a"}}) {
       command.insert(command.begin() + 1, store.begin(), store.end());
       const Outcome outcome = run({command});
       if (outcome.code != 0) throw std::runtime_error(outcome.out + outcome.err);
@@ -54,7 +55,10 @@ TEST_F(JarForms, EveryKindOfZipLoads) {
   expect_runs("script", std::string(kLaunchScript) + Jar::boot().bytes());
   expect_runs("script-zip64", std::string(kLaunchScript) + zip64);
   expect_runs("padded", Jar::boot().bytes() + "\r\n");
-  expect_runs("bundled-spi", Jar::boot().add_all(Jar::read(built("share/jarhost/jarhost-spi.jar"))).manifest("Jarhost-Class-Loading: child-first").bytes());
+  expect_runs("bundled-spi", Jar::boot()
+                                 .add_all(Jar::read(built("share/jarhost/jarhost-spi.jar")))
+                                 .manifest("Jarhost-Class-Loading: child-first")
+                                 .bytes());
 }
 
 TEST_F(JarForms, ResourceUrlsWorkBehindALaunchScript) {
@@ -66,8 +70,11 @@ TEST_F(JarForms, ResourceUrlsWorkBehindALaunchScript) {
 TEST_F(JarForms, ServicesFilesAsEditorsSaveThem) {
   start();
   int number = 0;
-  for (const char* text : {"fixtures.Counting", "# A comment\n\n  fixtures.Counting\t# why\n", "fixtures.Counting\r\n\r\n",
-                           "\xEF\xBB\xBF" "fixtures.Counting\r\n", "#\rfixtures.Counting\r", "fixtures.Counting\nfixtures.Counting\n"}) {
+  for (const char* text :
+       {"fixtures.Counting", "# A comment\n\n  fixtures.Counting\t# why\n", "fixtures.Counting\r\n\r\n",
+        "\xEF\xBB\xBF"
+        "fixtures.Counting\r\n",
+        "#\rfixtures.Counting\r", "fixtures.Counting\nfixtures.Counting\n"}) {
     expect_runs("services-" + std::to_string(++number), Jar::boot().add(kBootServices, text).bytes());
   }
 }
@@ -163,15 +170,21 @@ TEST_F(JarForms, DamagedFilesAreRefusedByName) {
 
 TEST_F(JarForms, ProvidersThatDoNotFitAreRefusedByName) {
   start();
-  const auto naming = [](const std::string& text) { return Jar().add_class("fixtures.Misfits").add(kBootServices, text).bytes(); };
-  expect_refused(naming("fixtures.Absent"), 422, "provider fixtures.Absent, named in META-INF/services/com.demo.spi.BootSpi, is not found");
+  const auto naming = [](const std::string& text) {
+    return Jar().add_class("fixtures.Misfits").add(kBootServices, text).bytes();
+  };
+  expect_refused(naming("fixtures.Absent"), 422,
+                 "provider fixtures.Absent, named in META-INF/services/com.demo.spi.BootSpi, is not found");
   expect_refused(naming("fixtures.Misfits"), 422, "does not implement com.demo.spi.BootSpi");
   expect_refused(naming("fixtures.Misfits$Abstract"), 422, "is abstract");
   expect_refused(naming("fixtures.Misfits$Hidden"), 422, "is not public");
   expect_refused(naming("fixtures.Misfits$NeedsArgument"), 422, "no public constructor");
   expect_refused(naming("fixtures.Misfits$Orphan"), 422, "NoClassDefFoundError: fixtures/Counting");
   expect_refused(naming("#\na.B, c.D"), 422, "line 2");
-  expect_refused(naming(std::string("\xFF\xFE" "a\0", 4)), 422, "save it as UTF-8");
+  expect_refused(naming(std::string("\xFF\xFE"
+                                    "a\0",
+                                    4)),
+                 422, "save it as UTF-8");
   expect_refused(Jar::probe().add_provider("fixtures.Neighbour", kHandlerServices).bytes(), 422, "one handler");
   expect_refused(Jar::boot().manifest("Jarhost-Class-Loading: mine").bytes(), 422, "parent-first or child-first");
   expect_refused(Jar::boot().add("fixtures/Counting.class", "rubbish").bytes(), 422, "ClassFormatError");

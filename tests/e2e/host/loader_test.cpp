@@ -21,7 +21,8 @@ TEST_F(Loaders, TheParentComesFirstUnlessTheManifestSaysOtherwise) {
   start();
   Jar jar = Jar::probe().add_all(Jar::library('2')).add("text", "own").add("java/lang/Thread.class", "rubbish");
   deploy("parent", jar);
-  deploy("child", jar.add_all(Jar::read(built("share/jarhost/jarhost-spi.jar"))).manifest("Jarhost-Class-Loading: child-first"));
+  deploy("child",
+         jar.add_all(Jar::read(built("share/jarhost/jarhost-spi.jar"))).manifest("Jarhost-Class-Loading: child-first"));
   EXPECT_EQ(ask("parent", "library"), "library-1");
   EXPECT_EQ(ask("parent", "resource", "text"), "host");
   EXPECT_EQ(ask("parent", "resources", "text"), "[host, own]");
@@ -66,7 +67,8 @@ TEST_F(Loaders, PackagesCarryTheManifestsDataAndSeal) {
   start();
   Jar jar = Jar::probe().add_all(Jar::library('1'));
   jar.add("lib/more.jar", Jar().add_class("fixtures.Counting").bytes());
-  deploy("probe", jar.manifest("Implementation-Version: 4.2\n\nName: fixtures/\nSealed: true\nImplementation-Version: 7"));
+  deploy("probe",
+         jar.manifest("Implementation-Version: 4.2\n\nName: fixtures/\nSealed: true\nImplementation-Version: 7"));
   EXPECT_EQ(ask("probe", "class", "library.Library"), "own=true version=4.2 sealed=false signed=false file=true");
   EXPECT_THAT(ask("probe", "class", "fixtures.Probe"), HasSubstr("version=7 sealed=true"));
   EXPECT_THAT(call("probe", "class", "fixtures.Counting"), Answers(500, "sealing violation"));

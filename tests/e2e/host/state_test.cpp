@@ -34,7 +34,8 @@ TEST_F(State, PluginsComeBackAndChangedFilesAreReadAgain) {
   put("damaged.jar", "rubbish");
   std::filesystem::remove(server.root() / "deleted.jar");
   start({});
-  EXPECT_EQ(ask("same", "version") + ask("changed", "version") + ask("damaged", "version") + ask("deleted", "version"), "v1v2v1v1");
+  EXPECT_EQ(ask("same", "version") + ask("changed", "version") + ask("damaged", "version") + ask("deleted", "version"),
+            "v1v2v1v1");
   EXPECT_THAT(call("unloaded", "version"), Answers(404));
 
   ASSERT_THAT(server.request("POST", "/api/v1/plugins/changed/rollback"), Answers(200));
@@ -75,7 +76,9 @@ TEST_F(State, AHundredKillsLoseNothingAcknowledged) {
         const std::string name(1, static_cast<char>('a' + random() % 3));
         const std::string label = random() % 4 == 0 ? "" : std::to_string(changes);
         under_way = {name, label};
-        const Reply reply = label.empty() ? unload(name) : server.deploy(name, Jar::boot().manifest("Implementation-Version: " + label).bytes());
+        const Reply reply = label.empty()
+                                ? unload(name)
+                                : server.deploy(name, Jar::boot().manifest("Implementation-Version: " + label).bytes());
         EXPECT_LT(reply.status, 500) << reply;
         acknowledged[name] = label;
       }

@@ -18,7 +18,9 @@ TEST_F(Swaps, TwoHundredUnderLoadFailNoCall) {
   start();
   const std::array jars{Jar::probe("v1").bytes(), Jar::probe("v2").bytes()};
   ASSERT_THAT(server.deploy("probe", jars[0]), Answers(201));
-  Traffic traffic(server.port(), "/p/probe/version", [](const Reply& reply) { return reply.body == "v1" || reply.body == "v2"; }, 4);
+  Traffic traffic(
+      server.port(), "/p/probe/version", [](const Reply& reply) { return reply.body == "v1" || reply.body == "v2"; },
+      4);
   for (int swap = 1; swap <= 200; ++swap) {
     ASSERT_THAT(server.deploy("probe", jars.at(swap % 2)), Answers(200));
     ASSERT_EQ(ask("probe", "version"), swap % 2 == 0 ? "v1" : "v2");
@@ -62,7 +64,8 @@ TEST_F(Swaps, SettingsAndDataOutliveSwapsAndRestartsAndSecretsAreNeverShown) {
   start({});
   deploy("probe", Jar::probe());
   ASSERT_THAT(call("probe", "save", "kept"), Answers(200));
-  const Json settings{{"colour", "红"}, {"db.password", "hunter2"}, {"pin", {{"value", "hunter3"}, {"secret", true}}}, {"gone", "x"}};
+  const Json settings{
+      {"colour", "红"}, {"db.password", "hunter2"}, {"pin", {{"value", "hunter3"}, {"secret", true}}}, {"gone", "x"}};
   std::string shown = configure("probe", {{"settings", settings}, {"limits", {{"threads", 7}}}}).body;
   shown += configure("probe", {{"settings", {{"pin", "hunter4"}, {"gone", nullptr}}}}).body;
   deploy("probe", Jar::probe("v2"));
@@ -75,7 +78,8 @@ TEST_F(Swaps, SettingsAndDataOutliveSwapsAndRestartsAndSecretsAreNeverShown) {
   shown += server.get("/api/v1/plugins").body + server.get("/plugins").body + server.output();
   EXPECT_THAT(shown, HasSubstr("红"));
   EXPECT_THAT(shown, Not(HasSubstr("hunter")));
-  EXPECT_EQ(fs::status(server.root() / ".jarhost/state.db").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(fs::status(server.root() / ".jarhost/state.db").permissions(),
+            fs::perms::owner_read | fs::perms::owner_write);
 }
 
 TEST_F(Swaps, WatchFollowsTheRootButNeverAHalfCopiedJar) {

@@ -58,8 +58,11 @@ TEST_F(Unloads, TheReportSaysWhatWasFreedAndTidied) {
   EXPECT_EQ(report["outcome"], "freed");
   EXPECT_GE(report["classes"], 3);
   EXPECT_GT(report["freedBytes"], 0);
-  EXPECT_THAT(report["actions"], testing::Contains(Json{{"verb", "stopped"}, {"kind", "thread"}, {"detail", "poller"}}));
-  EXPECT_THAT(report["actions"], testing::Contains(Json{{"verb", "tidied"}, {"kind", "JDBC driver"}, {"detail", "cases.JdbcDriver$DemoDriver"}}));
+  EXPECT_THAT(report["actions"],
+              testing::Contains(Json{{"verb", "stopped"}, {"kind", "thread"}, {"detail", "poller"}}));
+  EXPECT_THAT(
+      report["actions"],
+      testing::Contains(Json{{"verb", "tidied"}, {"kind", "JDBC driver"}, {"detail", "cases.JdbcDriver$DemoDriver"}}));
   EXPECT_EQ(server.get("/api/v1/unloads").json().at(0)["id"], report["id"]);
 }
 
@@ -69,8 +72,9 @@ TEST_F(Unloads, ChainsNameWhatStillHeldThePluginOnRequest) {
   ASSERT_THAT(execute("held"), Answers(200));
   const Json report = unload_report("held", true);
   EXPECT_EQ(report["outcome"], on_builtin_jvm() ? "freed" : "pinned");
-  EXPECT_THAT(report["chains"], testing::Contains(Json{"static hostpath.Shared.LISTENERS", "java.util.concurrent.CopyOnWriteArrayList.array",
-                                                       "element [0]", "an instance of the plugin's cases.HeldByHostClassPath"}));
+  EXPECT_THAT(report["chains"], testing::Contains(Json{"static hostpath.Shared.LISTENERS",
+                                                       "java.util.concurrent.CopyOnWriteArrayList.array", "element [0]",
+                                                       "an instance of the plugin's cases.HeldByHostClassPath"}));
   if (!on_builtin_jvm()) {
     EXPECT_THAT(log_of("held"), HasSubstr("still pinned"));
     EXPECT_TRUE(server.get("/api/v1/unloads").json().at(0)["chains"].empty());
