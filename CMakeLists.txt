@@ -28,6 +28,7 @@ if(JARHOST_BUILD_VM)
   add_subdirectory(core/vm)
 endif()
 
-if(JARHOST_BUILD_TESTS)
+if(JARHOST_BUILD_TESTS AND JARHOST_BUILD_HOST)
   add_subdirectory(tests/e2e)
+  add_subdirectory(tests/unit/host)
 endif()

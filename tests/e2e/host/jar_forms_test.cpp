@@ -72,9 +72,7 @@ TEST_F(JarForms, ServicesFilesAsEditorsSaveThem) {
   int number = 0;
   for (const char* text :
        {"fixtures.Counting", "# A comment\n\n  fixtures.Counting\t# why\n", "fixtures.Counting\r\n\r\n",
-        "\xEF\xBB\xBF"
-        "fixtures.Counting\r\n",
-        "#\rfixtures.Counting\r", "fixtures.Counting\nfixtures.Counting\n"}) {
+        "\uFEFFfixtures.Counting\r\n", "#\rfixtures.Counting\r", "fixtures.Counting\nfixtures.Counting\n"}) {
     expect_runs("services-" + std::to_string(++number), Jar::boot().add(kBootServices, text).bytes());
   }
 }

@@ -80,7 +80,8 @@ TEST_F(BuiltinOnly, FilesAreClosedWhenUnloadAnswers) {
   deploy("probe", Jar::probe());
   ASSERT_THAT(call("probe", "open", put("left-open", "")), Answers(200));
   const auto is_open = [this] {
-    for (const auto& fd : std::filesystem::directory_iterator("/proc/" + std::to_string(server.process().pid()) + "/fd")) {
+    for (const auto& fd :
+         std::filesystem::directory_iterator("/proc/" + std::to_string(server.process().pid()) + "/fd")) {
       std::error_code gone;
       if (std::filesystem::read_symlink(fd, gone).filename() == "left-open") return true;
     }
@@ -100,7 +101,9 @@ TEST_F(BuiltinOnly, OnlyHusksOutliveACollection) {
     ASSERT_THAT(unload(name), Answers(200));
   }
   Json reports;
-  ASSERT_TRUE(eventually([&] { return (reports = server.get("/api/v1/unloads").json()).at(0).dump().find("husks") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] {
+    return (reports = server.get("/api/v1/unloads").json()).at(0).dump().find("husks") != std::string::npos;
+  }));
   EXPECT_THAT(reports.at(1).dump(), Not(HasSubstr("husks")));
 }
 

@@ -13,7 +13,9 @@ using testing::ElementsAre;
 TEST(Text, PrintableKeepsTextAndSpellsOutControls) {
   EXPECT_EQ(printable("插件\t😀"), "插件\t😀");
   EXPECT_EQ(printable("a\nb\r\x1b"), "a\\nb\\x0d\\x1b");
-  EXPECT_EQ(printable("a\xff" "b"), "ab");
+  EXPECT_EQ(printable("a\xff"
+                      "b"),
+            "ab");
 }
 
 TEST(Text, PercentEncodingRoundTrips) {
@@ -34,7 +36,8 @@ TEST(Text, TheClosestNamesComeFirst) {
 }
 
 TEST(Manifests, LinesAreUnfoldedAndSectionsFallBackOnTheMainOne) {
-  const Manifest manifest("\xEF\xBB\xBFTitle: \xE4\xB8\r\n \xAD\r\nSEALED: true\r\n\r\nName: a/\r\n b/\r\nSealed: false");
+  const Manifest manifest(
+      "\xEF\xBB\xBFTitle: \xE4\xB8\r\n \xAD\r\nSEALED: true\r\n\r\nName: a/\r\n b/\r\nSealed: false");
   EXPECT_EQ(manifest.find("title"), "中");
   EXPECT_EQ(manifest.find("Sealed"), "true");
   EXPECT_EQ(manifest.find("Sealed", "a/b/"), "false");
@@ -46,12 +49,14 @@ TEST(Services, NamesKeepTheirOrderAndAppearOnce) {
   std::vector<std::string> names{"z.First"};
   parse_services("b.B$Inner # why\r\n\t包.类 \nz.First\nb.B$Inner", "file", names);
   EXPECT_THAT(names, ElementsAre("z.First", "b.B$Inner", "包.类"));
-  for (const char* bad : {"a.B c.D", "1a", "a/B", "a.B;"}) EXPECT_THROW(parse_services(bad, "file", names), Error) << bad;
+  for (const char* bad : {"a.B c.D", "1a", "a/B", "a.B;"})
+    EXPECT_THROW(parse_services(bad, "file", names), Error) << bad;
 }
 
 TEST(Records, OnlyPlainTextCanNameAPlugin) {
   EXPECT_EQ(plugin_name("报表 1+1.JAR"), "报表 1+1");
-  for (const char* bad : {"", ".jar", "..", "...jar", "a/b", "a\nb", "\xff"}) EXPECT_THROW(plugin_name(bad), Error) << bad;
+  for (const char* bad : {"", ".jar", "..", "...jar", "a/b", "a\nb", "\xff"})
+    EXPECT_THROW(plugin_name(bad), Error) << bad;
 }
 
 TEST(Records, ASecretStaysSecretUntilItIsUnset) {
