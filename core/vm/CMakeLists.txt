@@ -3,7 +3,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(jarhost_vm OBJECT)
-jarhost_add_folders(jarhost_vm base classfile verifier heap loading runtime interpreter jni jdk jdk/natives management launcher control)
+jarhost_add_folders(jarhost_vm base classfile verifier heap loading runtime interpreter jni jdk jdk/generated jdk/natives management launcher control)
 jarhost_add_folders(jarhost_vm jit jit/ir jit/builder jit/passes jit/backend jit/runtime jit/routines)
 set_target_properties(jarhost_vm PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                             VISIBILITY_INLINES_HIDDEN ON)

@@ -14,10 +14,12 @@ KnownClass box_classes[]{KnownClass{"java/lang/Boolean"},   KnownClass{"java/lan
 
 }  // namespace
 
+Class& box_class(Thread& thread, Kind kind) { return box_classes[static_cast<int>(kind) - 1](thread); }
+
 Object* box(Thread& thread, Kind kind, Slot value) {
   if (kind == Kind::Void) return nullptr;
   if (kind == Kind::Reference) return from_slot<Object*>(value);
-  Object* object = new_object(thread, box_classes[static_cast<int>(kind) - 1](thread));
+  Object* object = new_object(thread, box_class(thread, kind));
   object->store(kObjectHeaderSize, kind, value);
   return object;
 }

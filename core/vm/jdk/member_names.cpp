@@ -1,7 +1,7 @@
 // The natives of MethodHandleNatives, which fill in MemberNames. A MemberName's `clazz` keeps its target alive.
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/interpreter/interpreter.hpp"
-#include "core/vm/jdk/basic_invokers.hpp"
+#include "core/vm/jdk/generated/basic_invokers.hpp"
 #include "core/vm/jdk/boxes.hpp"
 #include "core/vm/jdk/builtins.hpp"
 #include "core/vm/jdk/method_handles.hpp"

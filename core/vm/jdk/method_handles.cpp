@@ -2,6 +2,7 @@
 
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jdk/boxes.hpp"
+#include "core/vm/jdk/generated/direct_call_sites.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/access.hpp"
 #include "core/vm/loading/loading.hpp"
@@ -16,12 +17,6 @@ constexpr const char* kNativesClass = "java/lang/invoke/MethodHandleNatives";
 
 Handle hold_object_array(Thread& thread, std::size_t length) {
   return thread.hold(new_array(thread, array_of(thread, object_class()), static_cast<i32>(length)));
-}
-
-Class& accessible_type(Thread& thread, Class& from, std::string_view descriptor) {
-  Class& type = load_descriptor(thread, *from.loader, descriptor);
-  check_class_access(thread, from, type);
-  return type;
 }
 
 Object* constant_as_object(Thread& thread, Class& from, u16 index) {
@@ -49,7 +44,7 @@ Bootstrap resolve_bootstrap(Thread& thread, Class& from, u16 index) {
       thread.hold(from.mirror()), Handle{resolve_object(thread, from, source.method_handle_index)}, {}, {}, {}};
   bootstrap.name = thread.hold(new_interned_string(thread, ref.name));
   bootstrap.type = thread.hold(ref.descriptor[0] == '(' ? method_type_of(thread, from, ref.descriptor)
-                                                        : accessible_type(thread, from, ref.descriptor).mirror());
+                                                        : load_accessible_type(thread, from, ref.descriptor).mirror());
   if (source.arguments.empty()) return bootstrap;
   bootstrap.arguments = hold_object_array(thread, source.arguments.size());
   for (std::size_t i = 0; i < source.arguments.size(); ++i) {
@@ -69,6 +64,12 @@ LinkedCall& keep_linked_call(Class& from, Object* member_name, Object* appendix)
 
 }  // namespace
 
+Class& load_accessible_type(Thread& thread, Class& from, std::string_view descriptor) {
+  Class& type = load_descriptor(thread, *from.loader, descriptor);
+  check_class_access(thread, from, type);
+  return type;
+}
+
 Object* method_type_of(Thread& thread, Class& from, std::string_view descriptor) {
   static KnownClass class_class{"java/lang/Class"};
   static KnownMethod find{kNativesClass, "findMethodHandleType",
@@ -78,10 +79,10 @@ Object* method_type_of(Thread& thread, Class& from, std::string_view descriptor)
       thread.hold(new_array(thread, array_of(thread, class_class(thread)), parameter_count(descriptor)));
   i32 position = 0;
   for (const std::string_view parameter : Parameters{descriptor}) {
-    const Class& type = accessible_type(thread, from, parameter);
+    const Class& type = load_accessible_type(thread, from, parameter);
     parameters.array()->set(position++, type.mirror());
   }
-  const Handle result = thread.hold(accessible_type(thread, from, return_descriptor(descriptor)).mirror());
+  const Handle result = thread.hold(load_accessible_type(thread, from, return_descriptor(descriptor)).mirror());
   return call<Object*>(thread, find, result, parameters);
 }
 
@@ -90,6 +91,8 @@ LinkedCall& link_call_site(Thread& thread, Class& from, u16 index) {
                           "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
                           "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
   const HandleScope scope{thread};
+  if (const auto direct = link_call_site_directly(thread, from, index))
+    return from.home->arena.make<LinkedCall>() = *direct;
   const Bootstrap site = resolve_bootstrap(thread, from, index);
   const Handle appendix = hold_object_array(thread, 1);
   auto* invoker =

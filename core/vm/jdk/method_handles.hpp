@@ -26,6 +26,8 @@ LinkedCall& link_call_site(Thread& thread, Class& from, u16 index);
 LinkedCall& link_polymorphic_call(Thread& thread, Class& from, Class& named, std::string_view name,
                                   std::string_view descriptor);
 
+// A type that a method type of `from` names.
+Class& load_accessible_type(Thread& thread, Class& from, std::string_view descriptor);
 Object* method_type_of(Thread& thread, Class& from, std::string_view descriptor);
 Object* link_method_handle_constant(Thread& thread, Class& from, u16 index);
 Object* link_dynamic_constant(Thread& thread, Class& from, u16 index);

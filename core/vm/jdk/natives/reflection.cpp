@@ -100,7 +100,7 @@ JARHOST_EXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv* env, jclass mirro
 
 JARHOST_EXPORT jobjectArray JVM_GetClassDeclaredMethods(JNIEnv* env, jclass mirror, jboolean only_public) {
   return declared_members(env, mirror, only_public != JNI_FALSE, reflected_method, &Class::methods, reflect_method,
-                          [](const Method& method) { return method.name[0] != '<'; });
+                          [](const Method& method) { return method.name[0] != '<' && !method.has(kInjected); });
 }
 
 JARHOST_EXPORT jobjectArray JVM_GetClassDeclaredConstructors(JNIEnv* env, jclass mirror, jboolean only_public) {
