@@ -123,9 +123,9 @@ void Builder::enter(const FlowBlock& block) {
 
 void Builder::enter_loop(const FlowBlock& block) {
   const bool is_landing = block.first->op == Op::Catch;
-  if (!is_quick() && !is_landing) {
+  if (!is_quick()) {
     Node* anchor = unit.make(Opcode::Anchor, Kind::Void);
-    anchor->state = state_before();
+    anchor->state = is_landing ? nullptr : state_before();
     add(anchor);
   }
   Meeting& meeting = frame_->meetings[block.id];

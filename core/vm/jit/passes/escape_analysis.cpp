@@ -192,7 +192,7 @@ class EscapeAnalysis {
         });
         if (known == object.loop_fields.end()) {
           if (value_in(*at_header, field) == field.value) continue;
-          object.loop_fields.push_back({&header, field});
+          object.loop_fields.push_back({&header, {field.offset, field.kind, nullptr}});
           has_fault_ = true;
         } else if (Node* phi = known->field.value) {
           phi->inputs[edge] = field.value;

@@ -18,6 +18,8 @@ void hoist_from_loops(Compilation& unit);
 void form_selects(Compilation& unit);
 void prepare_for_backend(Compilation& unit);
 
+std::optional<std::string> find_fault(const Graph& graph);
+
 inline Node* replacement_of(Node* node) {
   while (node->link != nullptr) node = node->link;
   return node;

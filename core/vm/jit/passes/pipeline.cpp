@@ -36,6 +36,9 @@ u32 build_and_optimize(Compilation& unit) {
   const bool dumps = !settings.dump.empty() && name_of(unit.root).find(settings.dump) != std::string::npos;
   const auto dump = [&](std::string_view pass) {
     if (dumps) fmt::print(stderr, "== {} after {}\n{}", name_of(unit.root), pass, describe(unit.graph));
+    if (const std::optional<std::string> fault = settings.eager ? find_fault(unit.graph) : std::nullopt) {
+      fatal(fmt::format("bad IR for {} after {}: {}\n{}", name_of(unit.root), pass, *fault, describe(unit.graph)));
+    }
   };
   Builder{unit}.build();
   order_blocks(unit.graph);
