@@ -3,6 +3,7 @@
 #include "core/vm/base/text.hpp"
 #include "core/vm/jit/backend/emitter.hpp"
 #include "core/vm/jit/routines/processor.hpp"
+#include "core/vm/jit/runtime/compiled_frames.hpp"
 
 namespace jarhost::vm::jit {
 namespace {
@@ -26,6 +27,7 @@ bool initialize_backend(bool write_perf_map) {
   if (!can_run_compiled_code() || !map_code_cache()) return false;
   if (write_perf_map) enable_perf_map();
   generate_stubs();
+  handle_null_faults();
   return true;
 }
 

@@ -29,6 +29,12 @@ Xbyak::RegExp CodeEmitter::address_of(const Node* base, const Node* index, unsig
 
   const Register object = base->op == Opcode::Object ? kR11 : use(base);
   if (object == kR11) mover_.move(Place::of(kR11), registers_.place_of(base), Kind::Reference);
+  if (null_check_ != nullptr) {
+    // No register changes between here and the access.
+    SiteRecord site = sites_.describe(*null_check_);
+    site.unwinding = Unwinding::Fault;
+    sites_.place(site, here() + 1);
+  }
   if (scaled == kNoRegister) return wide(object) * 8 + offset;
   if (shift == 0) return wide(scaled) + wide(object) * 8 + offset;
   // An address has only one scale, so the two are first brought to the same.

@@ -42,6 +42,7 @@ void CodeEmitter::emit_block(const Block& block) {
   for (const Node* node : block.nodes) {
     if (node->op == Opcode::Parameter || !plan_.emits(*node)) continue;
     registers_.start_node(*node);
+    null_check_ = plan_[*node].null_check;
     emit_node(*node);
     if (!node->is(kTerminator)) registers_.finish_node();
   }

@@ -109,6 +109,7 @@ class CodeEmitter : Assembler {
   std::vector<Mark> block_marks_;
   const Block* block_ = nullptr;
   const Block* next_block_ = nullptr;
+  const Node* null_check_ = nullptr;  // Of the node under way.
   std::vector<Move> moves_;
   std::vector<const Block*> waiting_edges_;
   std::vector<std::pair<Mark, std::function<void()>>> rare_paths_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/vm/base/memory.hpp"
+
 namespace jarhost::vm::jit {
 namespace {
 
@@ -36,6 +38,15 @@ bool can_fold(const Node& node, const Node& user) {
     case Opcode::Sub: return is_whole_load(node) && user.in(1) == &node;
     default: return false;
   }
+}
+
+bool is_null_check(const Node& node, const Node* object) {
+  return node.op == Opcode::Guard && node.cond == Cond::Ne && node.in(0) == object && node.in(1)->is_constant(0);
+}
+
+// It may run before a guard that it follows.
+bool is_harmless(const Node& node) {
+  return node.op >= Opcode::Add && node.op <= Opcode::Compare && node.op != Opcode::Div && node.op != Opcode::Rem;
 }
 
 }  // namespace
@@ -91,13 +102,41 @@ void Plan::order_blocks() {
   std::ranges::sort(layout, {}, [&](const Block* block) { return std::pair{(*this)[*block].coldness, block->id}; });
 }
 
+// The object that the node's first instruction on memory would fault on, were it null.
+const Node* Plan::faulting_base(const Node& node) const {
+  const Node* base = nullptr;
+  if (node.op == Opcode::ClassOf || node.op == Opcode::ArrayLength) {
+    base = node.in(0);
+  } else if (node.op == Opcode::Load || node.op == Opcode::Store) {
+    const std::size_t at = node.op == Opcode::Load ? 0 : 1;
+    const bool has_index = at + 1 < node.inputs.size() && node.in(at + 1) != nullptr;
+    if (!has_index && static_cast<u64>(node.value) < kPageSize) base = node.in(at);
+  } else if (is_integer_comparison(node)) {
+    for (const Node* input : node.inputs) {
+      if (is_folded(input)) base = faulting_base(*input);
+    }
+  }
+  return base != nullptr && !base->is(kFloating) ? base : nullptr;
+}
+
 void Plan::fold(Block& block) {
   const Node* user = nullptr;
+  const Node* access = nullptr;
   for (u32 i = block.nodes.size(); i-- != 0;) {
     const Node& node = *block.nodes[i];
     if (!emits(node)) continue;
-    (*this)[node].is_folded = user != nullptr && can_fold(node, *user);
+    if (access != nullptr && node.op == Opcode::Guard && is_null_check(node, faulting_base(*access))) {
+      (*this)[*std::exchange(access, nullptr)].null_check = &node;
+      (*this)[node].is_folded = true;
+    } else {
+      (*this)[node].is_folded = user != nullptr && can_fold(node, *user);
+    }
     user = (*this)[node].is_folded ? nullptr : &node;
+    if (user != nullptr && !is_harmless(node)) access = user;
+    // No other load may run before the guard.
+    if (user == nullptr && is_whole_load(node) && access != nullptr &&
+        std::ranges::find(access->inputs, &node) == access->inputs.end())
+      access = nullptr;
   }
 }
 
@@ -151,6 +190,7 @@ void Plan::for_each_input(const Node& node, Visit&& visit) const {
 // Leaves out the frames that have been visited since the stamp last changed.
 template <class Visit>
 void Plan::for_each_new_state_value(const Node& node, Visit&& visit) const {
+  if (const Node* guard = (*this)[node].null_check) for_each_new_state_value(*guard, visit);
   if (node.state == nullptr || !(node.is(kSafepoint) || node.op == Opcode::Guard || node.op == Opcode::Deoptimize))
     return;
   const auto visit_node = [&](const Node* value) {

@@ -63,7 +63,8 @@ struct Value {
 
 struct NodePlan {
   Value* value = nullptr;
-  bool is_folded = false;  // Its one user does its work.
+  bool is_folded = false;            // Its one user does its work.
+  const Node* null_check = nullptr;  // A guard that fails by this node's access faulting.
   u32 position = 0;
   // The values that end here: first those that its state needs, then those that are only inputs.
   std::span<Value*> deaths = {};
@@ -109,6 +110,7 @@ class Plan {
  private:
   void order_blocks();
   void fold(Block& block);
+  [[nodiscard]] const Node* faulting_base(const Node& node) const;
   void number(Block& block, u32& position);
   void note_call(const Node& node);
   void note_uses(Block& block);

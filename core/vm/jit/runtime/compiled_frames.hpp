@@ -38,6 +38,9 @@ class CompiledFrame {
 // Of a stopped thread or the calling one.
 void for_each_compiled_frame(Thread& thread, FunctionRef<void(const CompiledFrame&)> visit);
 
+// From now on, a fault that stands in for a null check deoptimises. Others go to the handler that was there.
+void handle_null_faults();
+
 // The start of a frame record. `values` goes on to its count of registers.
 struct FrameRecord {
   FrameRecord(const CompiledMethod& compiled, u32 offset);

@@ -21,7 +21,12 @@ enum class Resumption : u8 {
 };
 
 // What an exception does to the frame.
-enum class Unwinding : u8 { Pop, Land, Deoptimize };
+enum class Unwinding : u8 {
+  Pop,
+  Land,
+  Deoptimize,
+  Fault,  // There is no call: the access just after the site stands in for a null check.
+};
 
 struct ValueLocation {
   enum Tag : u8 {
