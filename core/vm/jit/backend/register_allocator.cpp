@@ -208,7 +208,8 @@ Place RegisterAllocator::place_of(const Node* input) {
   Value* value = plan_.value_of(input);
   if (value == nullptr) return {Place::kConstant, 0, input};
   if (value->reg != kNoRegister) return Place::of(value->reg);
-  JARHOST_CHECK(value->slot >= 0);
+  if (value->slot < 0)
+    fatal(fmt::format("{} is used where it is not defined, in\n{}", describe(*input), describe(plan_.graph)));
   return Place::stack(value->slot);
 }
 
