@@ -24,7 +24,7 @@ struct ResourceKind {
 
   const char* name;
   KnownClass type;
-  const char* closed_flag;  // A boolean field, if it has one.
+  const char* closed_flag;  // A boolean field, or a path of fields to one, if it has any.
   bool has_cleaner;         // Else an instance that is dropped stays open, so it is held until it is closed.
   const char* method;
   const char* descriptor;
@@ -46,12 +46,26 @@ std::array resource_kinds{
     ResourceKind{"sun/nio/ch/AsynchronousServerSocketChannelImpl", "closed", false},
     ResourceKind{"sun/nio/fs/AbstractWatchService", "closed", false},
     ResourceKind{"sun/nio/fs/UnixDirectoryStream", "isClosed", false},
+    ResourceKind{"sun/nio/fs/UnixSecureDirectoryStream", "ds.isClosed", false},
     ResourceKind{"java/lang/ProcessImpl", "hasExited", false, "destroyForcibly", "()Ljava/lang/Process;"},
 };
 
-const Field* field_named(const Class& type, std::string_view name, std::string_view descriptor) {
-  const Field* field = find_field(type, name, descriptor);
-  return field == nullptr || field->is_static() ? nullptr : field;
+const Field* instance_field(const Class* type, std::string_view name) {
+  for (; type != nullptr; type = type->super) {
+    for (const Field& field : type->fields) {
+      if (field.name == name && !field.is_static()) return &field;
+    }
+  }
+  return nullptr;
+}
+
+bool is_flag_set(Object* object, const Class& type, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  const Field* field = instance_field(&type, path.substr(0, dot));
+  if (field == nullptr) return false;
+  if (dot == std::string_view::npos) return object->at<u8>(field->offset) != 0;
+  Object* next = object->ref_at(field->offset);
+  return next != nullptr && is_flag_set(next, next->type(), path.substr(dot + 1));
 }
 
 // The nearest class that is the JDK's or the embedder's: a plugin's own overrides can no longer run.
@@ -65,17 +79,15 @@ bool may_be_open(const OwnedResource& resource) {
   Object* object = decode(*resource.cell);
   if (object == nullptr) return false;
   ResourceKind& kind = resource_kinds[resource.kind];
-  const Field* flag =
-      kind.closed_flag == nullptr ? nullptr : field_named(*kind.type.if_loaded(), kind.closed_flag, "Z");
-  return flag == nullptr || object->at<u8>(flag->offset) == 0;
+  return kind.closed_flag == nullptr || !is_flag_set(object, *kind.type.if_loaded(), kind.closed_flag);
 }
 
 enum class Descriptor { None, Standard, Closed, Open };
 
 Descriptor descriptor_of(Object* object) {
   static KnownField<i32> number{"java/io/FileDescriptor", "fd"};
-  const Field* field = field_named(shared_class_of(object), "fd", "Ljava/io/FileDescriptor;");
-  if (field == nullptr) return Descriptor::None;
+  const Field* field = instance_field(&shared_class_of(object), "fd");
+  if (field == nullptr || field->descriptor != "Ljava/io/FileDescriptor;") return Descriptor::None;
   Object* descriptor = object->ref_at(field->offset);
   if (descriptor == nullptr || number.get(descriptor) < 0) return Descriptor::Closed;
   return number.get(descriptor) <= 2 ? Descriptor::Standard : Descriptor::Open;
@@ -132,14 +144,13 @@ void claim_blocking_sockets(Owner& owner, Thread& blocked) {
   });
 }
 
-// The newest first, since it may be built on an older one.
+// The oldest first, since its constructor may have made the newer ones, and it knows best how to close them.
 u32 close_resources(Thread& thread, Owner& owner) {
-  const std::vector<OwnedResource> resources = take_resources(owner);
   u32 closed = 0;
-  std::for_each(resources.rbegin(), resources.rend(), [&](const OwnedResource& resource) {
+  for (const OwnedResource& resource : take_resources(owner)) {
     closed += close_resource(thread, resource) ? 1 : 0;
     free_cell(resource);
-  });
+  }
   return closed;
 }
 

@@ -111,7 +111,7 @@ void collect_for_stress(Thread& thread) {
 // Only a full collection unloads classes, and a program may define many while it allocates little.
 void watch_method_area(Thread& thread) {
   static std::atomic<u32> mirrors = 0;
-  if (++mirrors % 32 == 0 && sizing.method_area_has_grown(method_area_usage().bytes)) {
+  if (++mirrors % 32 == 0 && sizing.method_area_has_grown(unloadable_metadata_bytes())) {
     collect(thread, Collection::Full, "Metadata GC Threshold");
   }
 }

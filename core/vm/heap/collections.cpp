@@ -95,7 +95,7 @@ void collect(Thread& thread, Collection kind, const char* cause) {
     mark_live_objects(SoftReferencePolicy{kind == Collection::LastResort ? 0 : sizing.free_after_last_full()});
     unload_unmarked_loaders(thread, [](const Class& type) { return is_class_marked(type); });
     compact_heap();
-    sizing.after_full(method_area_usage().bytes, thread_seconds() - seconds_before, kind == Collection::Requested);
+    sizing.after_full(unloadable_metadata_bytes(), thread_seconds() - seconds_before, kind == Collection::Requested);
   }
 
   SoftReferencePolicy::advance_clock();
@@ -106,6 +106,14 @@ void collect(Thread& thread, Collection kind, const char* cause) {
 }
 
 void collect_fully(Thread& thread, const char* cause) { collect(thread, Collection::Requested, cause); }
+
+std::size_t unloadable_metadata_bytes() {
+  std::size_t bytes = 0;
+  for_each_loader([&](const Loader& loader) {
+    if (!loader.permanent) bytes += sizeof(Loader) + loader.arena.size() + loader.record_bytes;
+  });
+  return bytes;
+}
 
 u64 collection_count() { return collections_so_far.load(std::memory_order_relaxed); }
 

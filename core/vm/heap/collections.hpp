@@ -15,6 +15,9 @@ enum class Collection : u8 {
 // Stops the world, if it is not stopped yet.
 void collect(Thread& thread, Collection kind, const char* cause);
 
+// The part of the method area that a full collection might free.
+std::size_t unloadable_metadata_bytes();
+
 // How many there have been; it tells a thread whether another has collected while it waited.
 u64 collection_count();
 

@@ -69,7 +69,7 @@ bool Sizing::initialize() {
   young_ = least_young_ = vm_options.young_size != 0 ? most_young_ : least_young_;
   initial_heap_ = std::min(max_heap_, std::max(vm_options.initial_heap, young_ + kLeastHeadroom));
   old_threshold_ = initial_heap_ - young_;
-  method_area_threshold_ = 2 * kLeastMethodAreaHeadroom;
+  method_area_threshold_ = kLeastMethodAreaHeadroom;
   if (!reserve_spaces(max_heap_ + kOldSlack, eden_size, survivor_size)) return false;
   apply();
   return true;
