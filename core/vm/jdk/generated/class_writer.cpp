@@ -24,10 +24,10 @@ std::string erased_descriptor(std::string_view method_descriptor) {
   return erased.append(")").append(erase(return_descriptor(method_descriptor)));
 }
 
-ClassWriter::ClassWriter(std::string_view name, std::string_view interface) {
+ClassWriter::ClassWriter(std::string_view name, std::span<const std::string_view> interfaces) {
   put_u2(header_, {kAccFinal | kAccSuper | kAccSynthetic, class_entry(name), class_entry("java/lang/Object"),
-                   interface.empty() ? 0U : 1U});
-  if (!interface.empty()) put_u2(header_, {class_entry(interface)});
+                   interfaces.size()});
+  for (const std::string_view interface : interfaces) put_u2(header_, {class_entry(interface)});
 }
 
 u16 ClassWriter::intern(std::string bytes) {

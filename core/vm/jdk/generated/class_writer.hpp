@@ -16,7 +16,7 @@ std::string erased_descriptor(std::string_view method_descriptor);
 class ClassWriter {
  public:
   // Final and synthetic, and a direct subclass of Object.
-  explicit ClassWriter(std::string_view name, std::string_view interface = {});
+  explicit ClassWriter(std::string_view name, std::span<const std::string_view> interfaces = {});
 
   u16 class_entry(std::string_view name) { return entry(ConstantTag::Class, utf8(name)); }
   void add_field(u16 flags, std::string_view name, std::string_view descriptor);

@@ -20,6 +20,10 @@ constexpr DirectBootstrap kDirectBootstraps[]{
      "MethodType;"
      "Ljava/lang/invoke/MethodHandle;Ljava/lang/invoke/MethodType;)Ljava/lang/invoke/CallSite;",
      link_lambda},
+    {"java/lang/invoke/LambdaMetafactory", "altMetafactory",
+     "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;[Ljava/lang/Object;)"
+     "Ljava/lang/invoke/CallSite;",
+     link_serializable_lambda},
     {"java/lang/invoke/StringConcatFactory", "makeConcatWithConstants",
      "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;Ljava/lang/String;"
      "[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;",

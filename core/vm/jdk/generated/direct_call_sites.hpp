@@ -13,7 +13,9 @@ namespace jarhost::vm {
 // Empty for any site but the plain forms that compilers write, and for any that is in error: those are the JDK's.
 std::optional<LinkedCall> link_call_site_directly(Thread& thread, Class& from, u16 index);
 
-// Its two cases.
+// Its cases.
+std::optional<LinkedCall> link_serializable_lambda(Thread& thread, Class& from, const DynamicRef& site,
+                                                   IndexList arguments);
 std::optional<LinkedCall> link_lambda(Thread& thread, Class& from, const DynamicRef& site, IndexList arguments);
 std::optional<LinkedCall> link_concatenation(Thread& thread, Class& from, const DynamicRef& site, IndexList arguments);
 

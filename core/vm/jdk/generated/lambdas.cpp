@@ -59,8 +59,8 @@ std::optional<Implementation> find_implementation(Thread& thread, Class& from, M
 
 class LambdaWriter {
  public:
-  LambdaWriter(Thread& thread, std::string name, const Signature& site)
-      : thread_(thread), name_(std::move(name)), captured_(site.parameters), writer_(name_, site.result->name) {}
+  LambdaWriter(Thread& thread, std::string name, const Signature& site, std::span<const std::string_view> interfaces)
+      : thread_(thread), name_(std::move(name)), captured_(site.parameters), writer_(name_, interfaces) {}
 
   // False if the types do not fit, or need a conversion that is not known here.
   bool write_call(std::string_view name, std::string_view descriptor, const Signature& declared,
@@ -99,6 +99,35 @@ class LambdaWriter {
     }
     writer_.end_method(kAccPublic, name, descriptor);
     return true;
+  }
+
+  // For a lambda whose body is a static method.
+  void write_replacement(const Class& capturing, const DynamicRef& site, std::string_view declared,
+                         std::string_view actual, const Method& body) {
+    constexpr const char* kSerialized = "java/lang/invoke/SerializedLambda";
+    writer_.op(Opcode::New, writer_.class_entry(kSerialized));
+    writer_.op(Opcode::Dup);
+    writer_.op(Opcode::LdcW, writer_.class_entry(capturing.name));
+    for (const std::string_view text :
+         {class_name_of_descriptor(return_descriptor(site.descriptor)), site.name, declared})
+      writer_.load_string(text);
+    writer_.op(Opcode::Sipush, static_cast<u16>(ReferenceKind::InvokeStatic));
+    for (const std::string_view text : {body.holder->name, body.name, body.descriptor, actual})
+      writer_.load_string(text);
+    writer_.op(Opcode::Sipush, static_cast<u16>(captured_.size()));
+    writer_.op(Opcode::Anewarray, writer_.class_entry("java/lang/Object"));
+    for (std::size_t i = 0; i < captured_.size(); ++i) {
+      writer_.op(Opcode::Dup);
+      writer_.op(Opcode::Sipush, static_cast<u16>(i));
+      writer_.load("L", 0);
+      use_captured(Opcode::Getfield, i);
+      convert(*captured_[i], object_class());
+      writer_.op(Opcode::Aastore);
+    }
+    writer_.use_member(Opcode::Invokespecial, kSerialized, "<init>",
+                       "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ILjava/lang/String;"
+                       "Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V");
+    writer_.end_method(kAccPrivate | kAccFinal, "writeReplace", "()Ljava/lang/Object;");
   }
 
   // A lambda that captures nothing has one instance, which its factory is handed as the call's appendix.
@@ -163,30 +192,53 @@ class LambdaWriter {
   ClassWriter writer_;
 };
 
-}  // namespace
-
-std::optional<LinkedCall> link_lambda(Thread& thread, Class& from, const DynamicRef& site, IndexList arguments) {
+// `arguments` start with the interface method's type, the implementation, and the type that is enforced.
+std::optional<LinkedCall> make_lambda(Thread& thread, Class& from, const DynamicRef& site, IndexList arguments,
+                                      bool is_serializable) {
   static KnownClass serializable{"java/io/Serializable"};
   static std::atomic<u64> lambda_count = 0;
   const ConstantPoolView& pool = from.pool;
-  if (arguments.size() != 3 || pool.tag(arguments[0]) != ConstantTag::MethodType ||
-      pool.tag(arguments[1]) != ConstantTag::MethodHandle || pool.tag(arguments[2]) != ConstantTag::MethodType) {
+  if (pool.tag(arguments[0]) != ConstantTag::MethodType || pool.tag(arguments[1]) != ConstantTag::MethodHandle ||
+      pool.tag(arguments[2]) != ConstantTag::MethodType) {
     return std::nullopt;
   }
+  const std::string_view declared_type = pool.method_type(arguments[0]);
+  const std::string_view actual_type = pool.method_type(arguments[2]);
   const Signature factory = load_signature(thread, from, site.descriptor);
-  if (!factory.result->is_interface() || factory.result->is_subtype_of(serializable(thread))) return std::nullopt;
-  const Signature declared = load_signature(thread, from, pool.method_type(arguments[0]));
+  const bool inherits_serializable = factory.result->is_subtype_of(serializable(thread));
+  if (!factory.result->is_interface() || (inherits_serializable && !is_serializable)) return std::nullopt;
+  const Signature declared = load_signature(thread, from, declared_type);
   const std::optional<Implementation> target = find_implementation(thread, from, pool.method_handle(arguments[1]));
-  if (!target) return std::nullopt;
-  const Signature actual = load_signature(thread, from, pool.method_type(arguments[2]));
+  if (!target || (is_serializable && !target->method->is_static())) return std::nullopt;
+  const Signature actual = load_signature(thread, from, actual_type);
 
-  LambdaWriter writer{thread, fmt::format("{}$$Lambda${}", from.name, ++lambda_count), factory};
-  if (!writer.write_call(site.name, pool.method_type(arguments[0]), declared, actual, *target)) return std::nullopt;
+  const std::string_view interfaces[]{factory.result->name, serializable(thread).name};
+  LambdaWriter writer{thread, fmt::format("{}$$Lambda${}", from.name, ++lambda_count), factory,
+                      std::span{interfaces}.first(is_serializable && !inherits_serializable ? 2 : 1)};
+  if (!writer.write_call(site.name, declared_type, declared, actual, *target)) return std::nullopt;
+  if (is_serializable) writer.write_replacement(from, site, declared_type, actual_type, *target->method);
   Class& type = define_beside(thread, from, writer.finish(site.descriptor));
   type.methods.back().traits |= kInjected | kForceInline;
   initialize_class(thread, type);
   return LinkedCall{&type.methods.back(),
                     factory.parameters.empty() ? from.home->keep(new_object(thread, type)) : nullptr};
+}
+
+}  // namespace
+
+std::optional<LinkedCall> link_lambda(Thread& thread, Class& from, const DynamicRef& site, IndexList arguments) {
+  return arguments.size() == 3 ? make_lambda(thread, from, site, arguments, false) : std::nullopt;
+}
+
+std::optional<LinkedCall> link_serializable_lambda(Thread& thread, Class& from, const DynamicRef& site,
+                                                   IndexList arguments) {
+  constexpr i32 kSerializableWithBridges = 5;  // What javac writes, with a count of no bridges after it.
+  const auto is = [&](std::size_t position, i32 value) {
+    return from.pool.tag(arguments[position]) == ConstantTag::Integer &&
+           from.pool.int_value(arguments[position]) == value;
+  };
+  const bool is_plain = arguments.size() == 5 && is(3, kSerializableWithBridges) && is(4, 0);
+  return is_plain ? make_lambda(thread, from, site, arguments, true) : std::nullopt;
 }
 
 }  // namespace jarhost::vm
