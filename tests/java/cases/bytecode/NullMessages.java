@@ -3,6 +3,7 @@ package bytecode;
 import static support.Show.*;
 
 import java.util.List;
+import jdk.internal.org.objectweb.asm.Opcodes;
 
 public class NullMessages {
     static NullMessages shared;
@@ -34,6 +35,13 @@ public class NullMessages {
         run("monitor", () -> { synchronized (shared) { shared = object; } });
         run("explicit", () -> { throw new NullPointerException(); });
         run("native", () -> System.arraycopy(null, 0, args, 0, 0));
+        show("without debug names", () -> new support.Forge().evaluate(Opcodes.V17, code -> {
+            code.visitInsn(Opcodes.ACONST_NULL);
+            code.visitVarInsn(Opcodes.ASTORE, 2);
+            code.visitVarInsn(Opcodes.ALOAD, 2);
+            code.visitInsn(Opcodes.DUP);
+            code.visitInsn(Opcodes.MONITORENTER);
+        }));
         NullMessages chain = new NullMessages();
         for (int i = 0; i < 6; i++) {
             NullMessages head = new NullMessages();

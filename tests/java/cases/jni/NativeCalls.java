@@ -5,7 +5,7 @@ import static support.Show.*;
 import java.lang.reflect.Member;
 import java.nio.ByteBuffer;
 
-/** Both directions of JNI; the C side is tests/java/native_cases.cpp. */
+/** Both directions of JNI; the C side is native_cases.cpp. */
 public class NativeCalls {
     static class Base { String who() { return "base"; } }
     static class Sample extends Base {

@@ -10,6 +10,7 @@ import support.Forge;
 public class Definition implements Opcodes {
     static byte[] empty(int version, String name) { return Forge.assemble(version, ACC_PUBLIC, name, Forge.OBJECT, type -> {}); }
 
+    @SuppressWarnings("deprecation")
     static void derive(String parent, String... interfaces) {
         Forge forge = new Forge()
             .add(ACC_PUBLIC, "Loop", "Derived", type -> {})

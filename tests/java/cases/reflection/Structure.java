@@ -22,6 +22,7 @@ public class Structure {
     protected abstract static non-sealed class Blob<T extends Comparable<T>> extends @Use Object implements Shape {
         @Rich(numbers = {1, 1L << 40}, type = int[].class, colour = Colour.RED, real = 0.5, nested = @Tag)
         protected transient volatile Map<T, ? super T[]> field;
+        @SuppressWarnings("unchecked")
         abstract <E extends Exception> @Use T method(int a, @Tag("b") T... b) throws E, java.io.IOException;
     }
     class Inner extends Blob<String> {

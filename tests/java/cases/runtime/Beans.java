@@ -46,7 +46,7 @@ public class Beans {
         print("classes counted", classes.getTotalLoadedClassCount() > loaded);
 
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        print("threads", (threads.getCurrentThreadCpuTime() > 0) + " " + (threads.getPeakThreadCount() >= threads.getDaemonThreadCount())
+        print("threads", (threads.getCurrentThreadCpuTime() > 0) + " " + (threads.getThreadCount() - threads.getDaemonThreadCount())
             + " " + threads.findDeadlockedThreads() + " " + threads.getThreadInfo(Long.MAX_VALUE));
         var counting = (com.sun.management.ThreadMXBean) threads;
         long allocated = counting.getCurrentThreadAllocatedBytes();

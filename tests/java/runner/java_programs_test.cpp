@@ -13,7 +13,7 @@
 #include <set>
 #include <sstream>
 
-#include "tests/e2e/harness/process.hpp"
+#include "tests/java/runner/java_commands.hpp"
 
 namespace jarhost::e2e {
 namespace {
@@ -56,20 +56,13 @@ Arguments directive(const fs::path& file, const std::string& name) {
   return {};
 }
 
-Arguments operator+(Arguments first, const Arguments& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 std::vector<Program> cases() {
-  const Arguments shared{"--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
-                         "-Djava.library.path=" JARHOST_JAVA_TESTS, "-cp", JARHOST_JAVA_TESTS "/classes"};
   std::vector<Program> programs;
   for (const fs::path& file : java_files(JARHOST_TEST_SOURCES "/java/cases")) {
     const std::string name = file.parent_path().filename().string() + "." + file.stem().string();
     const Arguments exit_code = directive(file, "exit");
     programs.push_back({name,
-                        shared + directive(file, "options") + Arguments{name} + directive(file, "arguments"),
+                        directive(file, "options") + java_case(name) + directive(file, "arguments"),
                         exit_code.empty() ? 0 : std::stoi(exit_code[0]),
                         {kInterpreter, kDefault}});
     if (directive(file, "stress").empty()) programs.back().modes.push_back(kGcStress);
@@ -82,7 +75,7 @@ std::vector<Program> workloads() {
   for (const fs::path& file : java_files(JARHOST_TEST_SOURCES "/workloads")) {
     const std::string name = file.stem();
     if (name == "Run") continue;
-    std::string class_path = JARHOST_JAVA_TESTS "/workloads";
+    std::string class_path = JARHOST_JAVA_TESTS "/workloads.jar";
     for (const std::string& jar : directive(file, "jars")) class_path += ":/usr/share/java/" + jar;
     programs.push_back(
         {name, {"-Xmx256m", "-cp", class_path, "workloads.Run", name, "1"}, 0, {kInterpreter, kDefault}});
@@ -94,12 +87,12 @@ class JavaProgram : public testing::TestWithParam<Program> {};
 
 TEST_P(JavaProgram, PrintsWhatHotSpotPrints) {
   const Program& program = GetParam();
-  const Arguments java{JARHOST_JDK "/bin/java"};
-  const Outcome expected = run({java + Arguments{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"} + program.command});
+  const Outcome expected =
+      run({Arguments{in_jdk("bin/java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"} + program.command});
   ASSERT_EQ(expected.code, program.exit_code) << expected.err;
   ASSERT_NE(expected.out, "");
   for (const Mode& mode : program.modes) {
-    const Outcome actual = run({java + Arguments{"-XXaltjvm=" JARHOST_VM_FOLDER} + mode.options + program.command});
+    const Outcome actual = run({our_java() + mode.options + program.command});
     EXPECT_EQ(actual.code, expected.code) << mode.name << "\n" << actual.err;
     EXPECT_EQ(actual.out, expected.out) << mode.name << "\n" << actual.err;
   }

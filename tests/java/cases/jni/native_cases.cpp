@@ -1,4 +1,4 @@
-// The C side of cases/jni/NativeCalls.java.
+// The C side of NativeCalls.java.
 #include <jni.h>
 
 #include <array>

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tests/e2e/harness/process.hpp"
+
+namespace jarhost::e2e {
+
+inline Arguments operator+(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// The JDK's own launcher, with our libjvm.so dropped in.
+inline Arguments our_java() { return {in_jdk("bin/java"), "-XXaltjvm=" JARHOST_VM_FOLDER}; }
+
+// The end of a command line that runs a class of tests/java.
+inline Arguments java_case(const std::string& main_class) {
+  return {"--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
+          "-Djava.library.path=" JARHOST_JAVA_TESTS, "-cp", JARHOST_JAVA_TESTS "/cases.jar", main_class};
+}
+
+}  // namespace jarhost::e2e
