@@ -13,6 +13,11 @@ target_compile_definitions(jarhost_e2e_harness PRIVATE "JARHOST_BUILD_DIR=\"${PR
                                                        "JARHOST_JDK=\"${JARHOST_JDK}\"")
 target_link_libraries(jarhost_e2e_harness PUBLIC GTest::gmock_main nlohmann_json::nlohmann_json)
 
+# The Java-program tests use the harness too, and need no host.
+if(NOT JARHOST_BUILD_HOST)
+  return()
+endif()
+
 # An executable of the tests in the given folders. ctest names them JVM.Suite.Test.
 function(jarhost_add_e2e target)
   add_executable(${target})

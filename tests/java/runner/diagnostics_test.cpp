@@ -14,7 +14,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 Command probe(const Arguments& options, const std::string& action) {
-  return {our_java() + options + java_case("probes.Probe") + Arguments{action}};
+  return our_java(options + java_case("probes.Probe") + Arguments{action});
 }
 
 TEST(VmDiagnostics, VerboseClassShowsLazyLoadingAndUnloading) {

@@ -10,7 +10,9 @@ inline Arguments operator+(Arguments first, const Arguments& second) {
 }
 
 // The JDK's own launcher, with our libjvm.so dropped in.
-inline Arguments our_java() { return {in_jdk("bin/java"), "-XXaltjvm=" JARHOST_VM_FOLDER}; }
+inline Command our_java(const Arguments& arguments) {
+  return {Arguments{in_jdk("bin/java"), "-XXaltjvm=" JARHOST_VM_FOLDER} + arguments, {{"JAVA_HOME", in_jdk()}}};
+}
 
 // The end of a command line that runs a class of tests/java.
 inline Arguments java_case(const std::string& main_class) {

@@ -36,6 +36,7 @@ void PrintTo(const Program& program, std::ostream* out) { *out << program.name; 
 
 const Mode kInterpreter{"interpreter", {"-Xint"}};
 const Mode kDefault{"default", {}};
+const Mode kEagerJit{"JIT at first call", {"-Xjarhost:jit-eager"}};
 const Mode kGcStress{"GC stress", {"-Xjarhost:gc-stress=500", "-Xjarhost:verify-heap"}};
 
 std::set<fs::path> java_files(const fs::path& folder) {
@@ -64,7 +65,7 @@ std::vector<Program> cases() {
     programs.push_back({name,
                         directive(file, "options") + java_case(name) + directive(file, "arguments"),
                         exit_code.empty() ? 0 : std::stoi(exit_code[0]),
-                        {kInterpreter, kDefault}});
+                        {kInterpreter, kDefault, kEagerJit}});
     if (directive(file, "stress").empty()) programs.back().modes.push_back(kGcStress);
   }
   return programs;
@@ -92,7 +93,7 @@ TEST_P(JavaProgram, PrintsWhatHotSpotPrints) {
   ASSERT_EQ(expected.code, program.exit_code) << expected.err;
   ASSERT_NE(expected.out, "");
   for (const Mode& mode : program.modes) {
-    const Outcome actual = run({our_java() + mode.options + program.command});
+    const Outcome actual = run(our_java(mode.options + program.command));
     EXPECT_EQ(actual.code, expected.code) << mode.name << "\n" << actual.err;
     EXPECT_EQ(actual.out, expected.out) << mode.name << "\n" << actual.err;
   }
