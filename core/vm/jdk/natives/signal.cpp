@@ -131,10 +131,6 @@ JARHOST_EXPORT jboolean JVM_RaiseSignal(jint number) {
 void start_signal_dispatcher(Thread& thread) {
   static KnownField<Object*> thread_group{"java/lang/Thread", "group"};
   static KnownField<Object*> parent_group{"java/lang/ThreadGroup", "parent"};
-  // Java learns of these from the failed call. A handler, unlike SIG_IGN, is not passed on to child processes.
-  for (const int number : {SIGPIPE, SIGXFSZ}) {
-    if (!natives::is_ignored(number)) std::signal(number, [](int) {});
-  }
   if (!vm_options.reduce_signals) std::signal(SIGQUIT, natives::count_signal);
 
   Object* group = thread_group.get(thread.object());
