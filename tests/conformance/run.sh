@@ -71,10 +71,10 @@ fetch_tests() {
     exit $SKIPPED
   fi
   tar -xf "$work"/apt/openjdk-17_*.orig.tar.* -C "$work/apt" --strip-components=1 --wildcards --no-wildcards-match-slash \
-    '*/test/lib' "${SUITES[@]/#/*/test/}"
+    '*/make/data/unicodedata' '*/make/data/lsrdata' '*/test/lib' "${SUITES[@]/#/*/test/}"
   # This probe needs HotSpot's WhiteBox natives, and no listed test needs what it finds.
   sed -i '/^requires\.extraPropDefns/{:a;/\\$/{N;ba};d}' "$work"/apt/test/{jdk,hotspot/jtreg}/TEST.ROOT
-  mv "$work/apt/test" "$work/test"
+  mv "$work"/apt/{make,test} "$work"
   rm -r "$work/apt"
 }
 

@@ -83,7 +83,12 @@ void FormatChecker::check_attributes(Attributes attributes, Place place) {
     const std::string_view name = pool_.utf8(name_index);
     const auto* rule = std::ranges::find(kRules, name, &Rule::name);
     if (rule == kRules.end() || (rule->places & place) == 0 || !since(attribute_first_version(name))) return;
-    if (std::exchange(seen[rule - kRules.begin()], true) && !rule->may_repeat) fail("Multiple '{}' attributes", name);
+    if (std::exchange(seen[rule - kRules.begin()], true) && !rule->may_repeat) {
+      fail("Multiple {} attributes{}", name,
+           place == kInField    ? " for field"
+           : place == kInMethod ? " for method"
+                                : "");
+    }
     (this->*rule->check)(body, name);
   });
 }
@@ -113,7 +118,10 @@ void FormatChecker::check_text(Body body, std::string_view name) { check_index(b
 
 void FormatChecker::check_class_list(Body body, std::string_view name) {
   for (const std::uint16_t index : checked_rows<std::uint16_t>(body, name)) {
-    if (!is(index, ConstantTag::Class)) fail("{} attribute has bad type at constant pool index {}", name, index);
+    const char* role = name == "Exceptions"    ? "Exception"
+                       : name == "NestMembers" ? "Nest member"
+                                               : "Permitted subclass";
+    if (!is(index, ConstantTag::Class)) fail("{} class_info_index {} has bad constant type", role, index);
   }
 }
 
@@ -202,6 +210,7 @@ void FormatChecker::check_inner_classes(Body body, std::string_view name) {
     if (inner_name != 0 && !is(inner_name, ConstantTag::Utf8))
       fail("inner_name_index {} has bad constant type", inner_name);
     if (inner == outer) fail("Class is both outer and inner class");
+    check_not_module(flags);
     check_class_flags(flags & kInnerClassFlagMask);
     entries.push_back(packed_row(inner, outer, inner_name, flags));
   }
@@ -234,8 +243,13 @@ void FormatChecker::check_bootstrap_methods(Body body, std::string_view /*name*/
 }
 
 void FormatChecker::check_nest_host(Body body, std::string_view name) {
-  if (find_attribute(pool_, file_.attributes, "NestMembers")) fail("Conflicting NestMembers and NestHost attributes");
-  check_index(body, name, ConstantTag::Class);
+  if (const auto members = find_attribute(pool_, file_.attributes, "NestMembers")) {
+    fail("Conflicting {} attributes",
+         members->data() < body.data() ? "NestMembers and NestHost" : "NestHost and NestMembers");
+  }
+  check_length(body, 2, name);
+  if (!is(load_u2(body.data()), ConstantTag::Class))
+    fail("Nest-host class_info_index {} has bad constant type", load_u2(body.data()));
 }
 
 void FormatChecker::check_permitted_subclasses(Body body, std::string_view name) {
@@ -247,6 +261,9 @@ void FormatChecker::check_record(Body body, std::string_view /*name*/) {
   ByteReader reader{body};
   for (int left = reader.u2(); left > 0; --left) {
     const MemberInfo component{0, reader.u2(), reader.u2(), reader.attributes()};
+    if (!is(component.descriptor_index, ConstantTag::Utf8)) {
+      fail("Invalid constant pool index {} for descriptor in Record attribute", component.descriptor_index);
+    }
     check_field_signature(member_signature(component, "record component"));
     check_attributes(component.attributes, kInComponent);
   }

@@ -53,10 +53,7 @@ class TableReader {
   void read_tables() {
     read_constants();
     const std::uint16_t flags = reader_.u2();
-    if (file_.major_version >= 53 && (flags & kAccModule) != 0) {
-      throw ClassFileError{ClassFileError::Kind::NoClassDefFound,
-                           fmt::format("{} is not a class because access_flag ACC_MODULE is set", name_)};
-    }
+    FormatChecker{file_, name_}.check_not_module(flags);
     file_.flags = flags & kClassFlagMask;
     if (file_.is_interface() && file_.major_version < 50) file_.flags |= kAccAbstract;
     file_.this_class = reader_.u2();

@@ -41,7 +41,8 @@ void FormatChecker::check() {
   check_attributes(file_.attributes, kInClass);
   for (std::size_t index = 1; index < pool_.size(); ++index) {
     if (!is(index, ConstantTag::Dynamic) && !is(index, ConstantTag::InvokeDynamic)) continue;
-    if (bootstrap_count_ == 0) fail("Missing BootstrapMethods attribute");
+    if (bootstrap_count_ == 0 && !find_attribute(pool_, file_.attributes, "BootstrapMethods"))
+      fail("Missing BootstrapMethods attribute");
     if (pool_.first_index(index) >= bootstrap_count_) fail("Short length on BootstrapMethods");
   }
 }
@@ -158,6 +159,12 @@ void FormatChecker::check_method_signature(NameAndType method) const {
   }
 }
 
+void FormatChecker::check_not_module(std::uint16_t flags) const {
+  if (!since(53) || (flags & kAccModule) == 0) return;
+  throw ClassFileError{ClassFileError::Kind::NoClassDefFound,
+                       fmt::format("{} is not a class because access_flag ACC_MODULE is set", name_)};
+}
+
 void FormatChecker::check_class_flags(std::uint16_t flags) const {
   const auto has = [flags](std::uint16_t any) { return (flags & any) != 0; };
   const bool legal = has(kAccInterface) ? (has(kAccAbstract) || !since(50)) && !has(kAccFinal) &&
@@ -228,15 +235,16 @@ bool FormatChecker::has_legal_flags(const MemberInfo& method, bool is_constructo
 
 void FormatChecker::check_method(const MemberInfo& method) {
   const NameAndType signature = member_signature(method, "method");
-  check_method_signature(signature);
   const bool is_static = (method.flags & kAccStatic) != 0;
   const bool is_constructor = signature.name == "<init>";
+  if (is_constructor && file_.is_interface()) fail("Interface cannot have a method named <init>");
+  check_method_signature(signature);
   if (signature.name == "<clinit>") {
     if (!is_static) fail("Method <clinit> is not static");
   } else if (!has_legal_flags(method, is_constructor)) {
     fail_with(fmt::format("Method {} in class {} has illegal modifiers: 0x{:X}", signature.name, name_, method.flags));
   }
-  if (is_constructor && file_.is_interface()) fail("Interface cannot have a method named <init>");
+
   const int slots = parameter_slots(signature.descriptor) + (is_static ? 0 : 1);
   if (slots > kMaxParameterSlots) fail("Too many arguments in method signature");
 

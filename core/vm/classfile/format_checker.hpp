@@ -24,6 +24,8 @@ class FormatChecker {
     fail_in_file(fmt::vformat(problem, fmt::make_format_args(arguments...)));
   }
 
+  void check_not_module(std::uint16_t flags) const;
+
  private:
   enum Place : std::uint8_t { kInClass = 1, kInField = 2, kInMethod = 4, kInCode = 8, kInComponent = 16 };
   using Body = std::span<const std::uint8_t>;

@@ -9,6 +9,7 @@
 #include "core/vm/jni/native_calls.hpp"
 #include "core/vm/loading/linking.hpp"
 #include "core/vm/loading/lookup.hpp"
+#include "core/vm/loading/resolution.hpp"
 #include "core/vm/runtime/async_exceptions.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 
@@ -17,6 +18,20 @@ namespace {
 
 bool may_enter_compiled(const Thread& thread, const Method& method) {
   return method.compiled.load(std::memory_order_acquire) != nullptr && !thread.interpret_only;
+}
+
+// The message names the method that the caller asked for, as well as the one selected.
+[[noreturn]] void raise_abstract_call(Thread& thread, Frame& frame) {
+  Method* resolved = frame.method;
+  for_each_activation(thread, [&](const Activation& caller) {
+    if (caller.pc != nullptr && caller.pc->op == Op::InvokeVirtual) {
+      auto* named = already_resolved<Method>(*caller.method->holder, caller.pc->c);
+      if (named != nullptr && named->matches(*resolved)) resolved = named;
+    }
+    return false;
+  });
+  select_method(thread, from_slot<Object*>(frame.registers()[0])->type(), *resolved);
+  raise(thread, JavaError::AbstractMethod, fmt::format("'{}'", describe(*frame.method)));
 }
 
 Array* new_nested_arrays(Thread& thread, Class& array_type, std::span<const i32> lengths) {
@@ -48,10 +63,7 @@ bool prepare_frame(Thread& thread, Frame& frame, Slot& result) {
     return false;
   }
   if (method.is(kAccNative | kAccAbstract)) {
-    if (method.is(kAccAbstract)) {
-      select_method(thread, from_slot<Object*>(frame.registers()[0])->type(), method);
-      raise(thread, JavaError::AbstractMethod, fmt::format("'{}'", describe(method)));
-    }
+    if (method.is(kAccAbstract)) raise_abstract_call(thread, frame);
     result = call_native(thread, method, frame.registers());
     return false;
   }

@@ -6,6 +6,7 @@
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/access.hpp"
 #include "core/vm/loading/loading.hpp"
+#include "core/vm/loading/lookup.hpp"
 #include "core/vm/loading/resolution.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -123,7 +124,8 @@ Object* link_method_handle_constant(Thread& thread, Class& from, u16 index) {
   const MemberRef ref = from.pool.member_ref(handle.member_index);
   Class& named = resolve_class(thread, from, ref.class_index);
   const bool is_method = ref.descriptor[0] == '(';
-  if (is_method && named.is_interface() != (from.pool.tag(handle.member_index) == ConstantTag::InterfaceMethodref)) {
+  if (is_method && (named.is_interface() != (from.pool.tag(handle.member_index) == ConstantTag::InterfaceMethodref) ||
+                    find_method(named, ref.name, ref.descriptor) == nullptr)) {
     resolve_method(thread, from, handle.member_index);  // Raises the error for that.
   }
   const Handle type = thread.hold(is_method ? method_type_of(thread, from, ref.descriptor)

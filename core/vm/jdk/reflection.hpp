@@ -13,6 +13,9 @@ Field& field_of_reflected(Thread& thread, Object* field);
 Object* reflect_method(Thread& thread, Method& method);
 Object* reflect_field(Thread& thread, Field& field);
 
+// Whether it is the loader of one accessor class that reflection has generated.
+bool is_reflection_loader(const Loader& loader);
+
 // Whether not even reflection may change the field.
 inline bool is_trusted_final(const Field& field) {
   return field.is(kAccFinal) &&

@@ -278,6 +278,12 @@ std::optional<std::string> apply_vm_options(const JavaVMInitArgs& arguments) try
   if (vm_options.max_heap != 0 && vm_options.initial_heap > vm_options.max_heap) {
     return "Initial heap size set to a larger value than the maximum heap size";
   }
+  for (const std::string key : {"java.endorsed.dirs", "java.ext.dirs"}) {
+    const std::string* folders = find_property(key);
+    if (folders != nullptr && !folders->empty() && *folders != "\"\"") {
+      return fmt::format("-D{}={} is not supported. Use the class path or the module path instead.", key, *folders);
+    }
+  }
   vm_options.java_home = find_java_home();
   add_vm_properties();
   return std::nullopt;

@@ -1,5 +1,6 @@
 #include "core/vm/loading/access.hpp"
 
+#include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/modules.hpp"
 #include "core/vm/loading/resolution.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -9,26 +10,49 @@ namespace {
 
 const Class& element_of(const Class& type) { return type.is_array() ? element_of(*type.component) : type; }
 
-Class& find_nest_host(Thread& thread, Class& type) {
-  const u16 index = type.class_bytes.empty() ? 0 : nest_host_index(type.pool, type.attributes);
-  if (index == 0) return type;
+struct NestClaim {
+  Class* host;
+  std::string failure = {};
+};
+
+NestClaim check_nest_claim(Thread& thread, Class& type) {
+  static KnownField<Object*> message{"java/lang/Throwable", "detailMessage"};
+  const u16 index =
+      type.class_bytes.empty() || type.has(kHiddenClass) ? 0 : nest_host_index(type.pool, type.attributes);
+  if (index == 0) return {&type};
   try {
     Class& host = resolve_class(thread, type, index);
-    if (host.is_array() || host.is_revoked() || !in_same_package(host, type)) return type;
+    const auto refuse = [&](std::string_view reason) {
+      return NestClaim{
+          &type, fmt::format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}", type.java_name(),
+                             describe_loader(*type.loader), host.java_name(), describe_loader(*host.loader), reason)};
+    };
+    if (!in_same_package(host, type)) return refuse("types are in different packages");
+    if (host.is_array() || host.is_revoked()) return refuse("host is not an instance class");
     for (const u16 member : nest_members(host.pool, host.attributes)) {
-      if (host.pool.class_name(member) == type.name) return host;
+      if (host.pool.class_name(member) == type.name) return {&host};
     }
+    return refuse("current type is not listed as a nest member");
   } catch (const JavaThrow&) {
     if (!pending_is(thread, JavaError::Linkage)) throw;
-    thread.take_exception();
+    Object* error = thread.take_exception();
+    return {&type, fmt::format("Nest host resolution of {} with host {} failed: {}: {}", type.java_name(),
+                               type.pool.class_name(index), error->type().java_name(),
+                               message.get(error) == nullptr ? "" : to_utf8(message.get(error)))};
   }
-  return type;
+}
+
+std::string explain_nests(Thread& thread, Class& one, Class& other) {
+  const std::string first = check_nest_claim(thread, one).failure;
+  const std::string second = check_nest_claim(thread, other).failure;
+  if (first.empty() && second.empty()) return {};
+  return fmt::format(", ({}{}{})", first, first.empty() || second.empty() ? "" : ", ", second);
 }
 
 }  // namespace
 
 Class& nest_host_of(Thread& thread, Class& type) {
-  if (type.nest_host.load() == nullptr) type.nest_host = &find_nest_host(thread, type);
+  if (type.nest_host.load() == nullptr) type.nest_host = check_nest_claim(thread, type).host;
   return *type.nest_host;
 }
 
@@ -61,14 +85,15 @@ void check_class_access(Thread& thread, const Class& from, const Class& target) 
 
 void check_member_access(Thread& thread, Class& from, const Class& named, const Member& member) {
   if (can_access_member(thread, from, named, member)) return;
+  const std::string nests = member.is(kAccPrivate) ? explain_nests(thread, from, *member.holder) : "";
   const std::string what =
       member.descriptor[0] == '('
           ? fmt::format("method '{}'", describe_method(member.holder->name, member.name, member.descriptor))
           : fmt::format("field {}.{}", member.holder->java_name(), member.name);
   raise(thread, JavaError::IllegalAccess,
-        fmt::format("class {} tried to access {}{}{}{} ({})", from.java_name(),
+        fmt::format("class {} tried to access {}{}{}{} ({}){}", from.java_name(),
                     member.is(kAccAbstract) ? "abstract " : "", member.is(kAccProtected) ? "protected " : "",
-                    member.is(kAccPrivate) ? "private " : "", what, describe_locations(from, *member.holder)));
+                    member.is(kAccPrivate) ? "private " : "", what, describe_locations(from, *member.holder), nests));
 }
 
 }  // namespace jarhost::vm

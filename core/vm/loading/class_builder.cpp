@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/vm/jdk/injected_fields.hpp"
+#include "core/vm/jdk/reflection.hpp"
 #include "core/vm/jdk/special_classes.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/loading/class_space.hpp"
@@ -163,10 +164,11 @@ bool is_inherited_into(const Package* package, const Method& method) {
   return method.is(kAccPublic | kAccProtected) || (!method.is(kAccPrivate) && method.holder->package == package);
 }
 
-// A slot is overridden if any method that has held it can be.
-bool overrides_slot(const Package* package, Class* super, std::size_t slot) {
-  for (; super != nullptr && slot < super->vtable_size; super = super->super) {
+// A slot is overridden if any method that has held it can be. Before version 51, only the last one counts.
+bool overrides_slot(const ClassPlan& plan, const Package* package, std::size_t slot) {
+  for (Class* super = plan.super; super != nullptr && slot < super->vtable_size; super = super->super) {
     if (is_inherited_into(package, *super->vtable()[slot])) return true;
+    if (plan.file.major_version < 51) break;
   }
   return false;
 }
@@ -183,7 +185,7 @@ std::vector<Method*> make_vtable(const ClassPlan& plan, const Package* package, 
   for (Method& method : methods) {
     if (method.is(kAccStatic | kAccPrivate) || method.name[0] == '<') continue;
     for (std::size_t slot = 0; slot < keys.size(); ++slot) {
-      if (keys[slot] == method.key && inherited[slot]->matches(method) && overrides_slot(package, plan.super, slot)) {
+      if (keys[slot] == method.key && inherited[slot]->matches(method) && overrides_slot(plan, package, slot)) {
         vtable[slot] = &method;
         method.vtable_index = static_cast<i32>(slot);
       }
@@ -199,6 +201,8 @@ std::vector<Method*> make_vtable(const ClassPlan& plan, const Package* package, 
 u16 traits_of(const Class& type, bool hidden) {
   u16 traits =
       type.super == nullptr ? 0 : type.super->traits & (kHasFinalizer | kOwnable | kCloneable | kMagicAccessor);
+  // Anyone else who extends an accessor would escape the verifier.
+  if (!type.loader->is_boot() && !is_reflection_loader(*type.loader)) traits &= ~kMagicAccessor;
   if (hidden) traits |= kHiddenClass;
   if (type.loader->is_trusted) traits |= kTrustedClass;
   for (const Class* direct : type.direct_interfaces) traits |= direct->traits & kCloneable;

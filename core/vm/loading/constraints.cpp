@@ -70,18 +70,18 @@ std::string_view impose_constraints(std::string_view descriptor, Loader& one, Lo
   return impose_on_type(descriptor, one, other) ? std::string_view{} : descriptor;
 }
 
-Class* enter_within_constraints(Loader& loader, Class& type) {
-  if (is_reserved_name(type.name)) return loader.enter(type);
+Class& enter_within_constraints(Loader& loader, Class& type) {
+  if (is_reserved_name(type.name)) return *loader.enter(type);
   const std::lock_guard lock{constraints().mutex};
-  if (Class* earlier = loader.find(type.name)) return earlier;
+  if (Class* earlier = loader.find(type.name)) return *earlier;
   if (const auto found = constraints().by_name.find(type.name); found != constraints().by_name.end()) {
     for (Agreement& agreement : found->second) {
       if (!agreement.loaders.contains(&loader)) continue;
-      if (agreement.type != nullptr && agreement.type != &type) return nullptr;
+      if (agreement.type != nullptr && agreement.type != &type) return *agreement.type;
       agreement.type = &type;
     }
   }
-  return loader.enter(type);
+  return *loader.enter(type);
 }
 
 void drop_constraints_of(std::span<Loader* const> loaders) {

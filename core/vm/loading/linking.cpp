@@ -7,6 +7,7 @@
 #include "core/vm/loading/access.hpp"
 #include "core/vm/loading/class_space.hpp"
 #include "core/vm/loading/constraints.hpp"
+#include "core/vm/loading/descriptions.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/loading/lookup.hpp"
 #include "core/vm/loading/modules.hpp"
@@ -78,14 +79,25 @@ void constrain_override(Thread& thread, const Class& type, const Method& selecte
   const std::string_view clash =
       impose_constraints(selected.descriptor, *selected.holder->loader, *overridden.holder->loader);
   if (clash.empty()) return;
-  raise(thread, JavaError::Linkage,
-        fmt::format(
-            "loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} "
-            "of the selected method's type {} and the class loader {} for its super type {} have different Class "
-            "objects for the type {} used in the signature ({})",
-            type.java_name(), describe(selected), describe_loader(*selected.holder->loader),
-            selected.holder->java_name(), describe_loader(*overridden.holder->loader), overridden.holder->java_name(),
-            source_type_name(clash), describe_locations(*selected.holder, *overridden.holder)));
+  const Class& lower = *selected.holder;
+  const Class& upper = *overridden.holder;
+  const std::string disagreement =
+      fmt::format("have different Class objects for the type {} used in the signature", source_type_name(clash));
+  raise(
+      thread, JavaError::Linkage,
+      upper.is_interface() && &lower != &type
+          ? fmt::format("loader constraint violation in interface itable initialization for class {}: when selecting "
+                        "method '{}' the class loader {} for super interface {}, and the class loader {} of the "
+                        "selected method's {}, {} {} ({}; {})",
+                        type.java_name(), describe(overridden), describe_loader(*upper.loader), upper.java_name(),
+                        describe_loader(*lower.loader), kind_word(lower), lower.java_name(), disagreement,
+                        describe_lineage(upper), describe_lineage(lower))
+          : fmt::format("loader constraint violation for class {}: when selecting overriding method '{}' the class "
+                        "loader {} of the selected method's type {}, and the class loader {} for its super type {} {} "
+                        "({}; {})",
+                        type.java_name(), describe(selected), describe_loader(*lower.loader), lower.java_name(),
+                        describe_loader(*upper.loader), upper.java_name(), disagreement, describe_lineage(lower),
+                        describe_lineage(upper)));
 }
 
 // Whether a descriptor names any class that two loaders could disagree on.
@@ -109,7 +121,7 @@ void constrain_overrides(Thread& thread, Class& type) {
   }
   for (const InterfaceEntry& entry : type.interfaces()) {
     Class& interface = *class_at(entry.interface);
-    if (interface.loader == type.loader && type.super == &object_class()) continue;
+
     for (Method& method : interface.methods) {
       if (method.is(kAccStatic | kAccPrivate) || !names_open_class(method.descriptor)) continue;
       if (const Method* selected = try_select_method(type, method)) constrain_override(thread, type, *selected, method);

@@ -5,10 +5,12 @@
 #include "core/vm/base/options.hpp"
 #include "core/vm/jdk/boot_classes.hpp"
 #include "core/vm/jdk/mirrors.hpp"
+#include "core/vm/jdk/reflection.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/class_builder.hpp"
 #include "core/vm/loading/class_space.hpp"
 #include "core/vm/loading/constraints.hpp"
+#include "core/vm/loading/descriptions.hpp"
 #include "core/vm/loading/modules.hpp"
 #include "core/vm/loading/supertypes.hpp"
 #include "core/vm/runtime/calls.hpp"
@@ -46,17 +48,21 @@ ClassFile parse_or_raise(Thread& thread, const Definition& definition, bool trus
 }
 
 [[noreturn]] void raise_duplicate(Thread& thread, const Loader& loader, const Class& earlier) {
-  const char* kind = earlier.is_interface() ? "interface" : earlier.is(kAccAbstract) ? "abstract class" : "class";
   raise(thread, JavaError::Linkage,
-        fmt::format("loader {} attempted duplicate {} definition for {}. ({})", describe_loader(loader), kind,
-                    earlier.java_name(), describe_location(earlier)));
+        fmt::format("loader {} attempted duplicate {} definition for {}. ({})", describe_loader(loader),
+                    kind_word(earlier), earlier.java_name(), describe_lineage(earlier)));
 }
 
-[[noreturn]] void raise_broken_constraint(Thread& thread, const Loader& loader, const std::string& name) {
+// Makes `type` what its name means in `loader`.
+void enter_or_raise(Thread& thread, Loader& loader, Class& type) {
+  const Class& entered = enter_within_constraints(loader, type);
+  if (&entered == &type) return;
+  if (loader.find(type.name) != nullptr) raise_duplicate(thread, loader, entered);
   raise(thread, JavaError::Linkage,
-        fmt::format("loader constraint violation: loader {} wants to load class {}. A different class with the same "
-                    "name was previously loaded by another loader that it shares the name with.",
-                    describe_loader(loader), name));
+        fmt::format("loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was "
+                    "previously loaded by {}. ({})",
+                    describe_loader(loader), kind_word(type), type.java_name(), kind_word(entered),
+                    describe_loader(*entered.loader), describe_lineage(entered)));
 }
 
 void announce(Thread& thread, Class& type, const Definition& definition) {
@@ -95,19 +101,15 @@ Object* call_load_class(Thread& thread, Handle class_loader, std::string_view na
 }
 
 Class* load_through_java(Thread& thread, Loader& loader, std::string_view name) {
-  static KnownClass reflection_loader{"jdk/internal/reflect/DelegatingClassLoader"};
-  static KnownField<Object*> parent{"java/lang/ClassLoader", "parent"};
   const Handle class_loader = thread.hold(loader.object());
   Class* type = nullptr;
-  if (reflection_loader.has_instance(class_loader.get())) {
-    type = try_load_class(thread, loader_of(parent.get(class_loader.get())), name);
+  if (is_reflection_loader(loader)) {
+    type = try_load_class(thread, loader_of(loader_parent.get(class_loader.get())), name);
   } else if (Object* mirror = call_load_class(thread, class_loader, name)) {
     type = &class_of_mirror(mirror);
   }
   if (type == nullptr || type->name != name || type->is_primitive() || type->is_revoked()) return nullptr;
-  Class* entered = enter_within_constraints(loader, *type);
-  if (entered == nullptr) raise_broken_constraint(thread, loader, type->java_name());
-  if (entered != type) raise_duplicate(thread, loader, *entered);
+  enter_or_raise(thread, loader, *type);
   return type;
 }
 
@@ -182,11 +184,7 @@ Class& define_class(Thread& thread, Loader& loader, const Definition& definition
 
   // From here the mirror names the record, so even a class that loses its name stays until its loader goes.
   home.adopt(type);
-  if (!definition.hidden) {
-    Class* entered = enter_within_constraints(loader, type);
-    if (entered == nullptr) raise_broken_constraint(thread, loader, type.java_name());
-    if (entered != &type) raise_duplicate(thread, loader, *entered);
-  }
+  if (!definition.hidden) enter_or_raise(thread, loader, type);
   announce(thread, type, definition);
   return type;
 }

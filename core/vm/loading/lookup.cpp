@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/vm/control/husks.hpp"
+#include "core/vm/loading/descriptions.hpp"
 #include "core/vm/loading/modules.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 
@@ -60,10 +61,6 @@ void raise_if_conflicting(Thread& thread, const std::vector<Method*>& defaults) 
   std::string message = "Conflicting default methods:";
   for (const Method* method : defaults) message += fmt::format(" {}.{}", method->holder->name, method->name);
   raise(thread, JavaError::IncompatibleClassChange, message);
-}
-
-const char* kind_word(const Class& type) {
-  return type.is_interface() ? "interface" : type.is(kAccAbstract) ? "abstract class" : "class";
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/access.hpp"
 #include "core/vm/loading/constraints.hpp"
+#include "core/vm/loading/descriptions.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/loading/lookup.hpp"
 #include "core/vm/loading/modules.hpp"
@@ -46,17 +47,18 @@ Object* recall_error(Thread& thread, const RememberedError& remembered) {
 void constrain_loaders(Thread& thread, const Class& from, const Member& member) {
   const std::string_view clash = impose_constraints(member.descriptor, *from.loader, *member.holder->loader);
   if (clash.empty()) return;
+  const Class& holder = *member.holder;
   const bool is_method = member.descriptor[0] == '(';
-  raise(thread, JavaError::Linkage,
-        fmt::format(
-            "loader constraint violation: when resolving {} the class loader {} of the current class, {}, and "
-            "the class loader {} for the {}'s defining class, {}, have different Class objects for the type {} "
-            "used in the signature ({})",
-            is_method ? fmt::format("method '{}'", describe_method(member.holder->name, member.name, member.descriptor))
-                      : fmt::format("field \"{}\"", member.name),
-            describe_loader(*from.loader), from.name, describe_loader(*member.holder->loader),
-            is_method ? "method" : "field", member.holder->name, class_name_of_descriptor(clash),
-            describe_locations(from, *member.holder)));
+  const std::string subject =
+      is_method ? fmt::format("method '{}'", describe_method(holder.name, member.name, member.descriptor))
+                : fmt::format("field \"{}\" of type {},", member.name, source_type_name(clash));
+  raise(
+      thread, JavaError::Linkage,
+      fmt::format("loader constraint violation: when resolving {} the class loader {} of the current class, {}, and "
+                  "the class loader {} for the {}'s defining {}, {}, have different Class objects for type {} ({}; {})",
+                  subject, describe_loader(*from.loader), from.java_name(), describe_loader(*holder.loader),
+                  is_method ? "method" : "field", kind_word(holder), holder.java_name(), source_type_name(clash),
+                  describe_lineage(from), describe_lineage(holder)));
 }
 
 // With a security manager, a loader decides which packages each protection domain may use.

@@ -163,6 +163,12 @@ Method& method_of_reflected(Thread& thread, Object* method_or_constructor) {
                              &Class::methods);
 }
 
+bool is_reflection_loader(const Loader& loader) {
+  const Object* object = loader.object();
+  return object != nullptr && object->type().loader->is_boot() &&
+         object->type().name == "jdk/internal/reflect/DelegatingClassLoader";
+}
+
 Field& field_of_reflected(Thread& thread, Object* field) {
   return natives::member_of_reflected(thread, natives::reflected_field, field, &Class::fields);
 }

@@ -58,6 +58,8 @@ bool compare_and_set(Thread& thread, Unsafe unsafe, Object* base, i64 offset, T 
   return compare_and_exchange(thread, unsafe, base, offset, expected, value) == expected;
 }
 
+Object* object_at_address(Thread& /*thread*/, Unsafe, i64 address) { return *reinterpret_cast<Object**>(address); }
+
 template <std::memory_order Order>
 void fence(Thread& /*thread*/) {
   std::atomic_thread_fence(Order);
@@ -222,6 +224,7 @@ Builtins unsafe_builtins() {
       bind<fence<std::memory_order_acquire>>("loadFence", "()V"),
       bind<fence<std::memory_order_release>>("storeFence", "()V"),
       bind<fence<std::memory_order_seq_cst>>("fullFence", "()V"),
+      bind<object_at_address>("getUncompressedObject", "(J)Ljava/lang/Object;"),
       bind<allocate_memory>("allocateMemory0", "(J)J"),
       bind<reallocate_memory>("reallocateMemory0", "(JJ)J"),
       bind<free_memory>("freeMemory0", "(J)V"),
