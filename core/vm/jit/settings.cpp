@@ -9,7 +9,7 @@ namespace jarhost::vm::jit {
 namespace {
 
 void apply_setting(std::string_view option) {
-  if (!option.starts_with("jit-")) return;
+  if (!option.starts_with("jit-") || option == "jit-on") return;
   const std::size_t equals = option.find('=');
   const std::string_view name = option.substr(0, equals).substr(4);
   const std::string value{equals == std::string_view::npos ? "" : option.substr(equals + 1)};
@@ -17,12 +17,10 @@ void apply_setting(std::string_view option) {
     return value.empty() ? otherwise
                          : static_cast<i32>(std::clamp(std::strtol(value.c_str(), nullptr, 10), 0L, 1L << 30));
   };
-  if (name == "on") {
-    settings.enabled = true;
-  } else if (name == "eager") {
-    settings.enabled = settings.eager = settings.wait = true;
+  if (name == "eager") {
+    settings.eager = settings.wait = true;
   } else if (name == "stress") {
-    settings.enabled = settings.eager = settings.wait = true;
+    settings.eager = settings.wait = true;
     settings.stress = number(50);
   } else if (name == "wait") {
     settings.wait = true;
@@ -61,7 +59,7 @@ void read_settings() {
   for (const std::string_view argument : vm_options.arguments) {
     if (argument.starts_with(kPrefix)) apply_settings(argument.substr(kPrefix.size()));
   }
-  settings.enabled &= vm_options.jit;
+  settings.enabled = vm_options.jit;
 }
 
 }  // namespace jarhost::vm::jit

@@ -8,7 +8,7 @@
 namespace jarhost::vm::jit {
 
 struct Settings {
-  bool enabled = false;
+  bool enabled = true;
   bool eager = false;       // Compile whatever has run once, and wait for it.
   bool wait = false;        // Compile on the thread that asks, which makes a run repeatable.
   bool log = false;         // A line for each compilation and deoptimisation.

@@ -84,7 +84,10 @@ void* resolve_once(Thread& thread, Class& from, std::atomic<void*>& outcome, Fun
   void* known = outcome.load(std::memory_order_acquire);
   if (known == nullptr) {
     try {
-      check_native_stack(thread);
+      // With some slack, so that a `finally` block can be linked in a frame that has just overflowed.
+      constexpr std::uintptr_t kSlack = 8192;
+      if (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < thread.native_stack_limit - kSlack)
+        raise_stack_overflow(thread);
       const HandleScope scope{thread};
       void* result = resolve();
       if (outcome.compare_exchange_strong(known, result)) return result;

@@ -36,7 +36,8 @@ void PrintTo(const Program& program, std::ostream* out) { *out << program.name; 
 
 const Mode kInterpreter{"interpreter", {"-Xint"}};
 const Mode kDefault{"default", {}};
-const Mode kEagerJit{"JIT at first call", {"-Xjarhost:jit-eager"}};
+const Mode kEagerJit{"eager JIT", {"-Xjarhost:jit-eager"}};
+const Mode kDeoptimizing{"deoptimising at random", {"-Xjarhost:jit-stress=300"}};
 const Mode kGcStress{"GC stress", {"-Xjarhost:gc-stress=500", "-Xjarhost:verify-heap"}};
 
 std::set<fs::path> java_files(const fs::path& folder) {
@@ -65,7 +66,7 @@ std::vector<Program> cases() {
     programs.push_back({name,
                         directive(file, "options") + java_case(name) + directive(file, "arguments"),
                         exit_code.empty() ? 0 : std::stoi(exit_code[0]),
-                        {kInterpreter, kDefault, kEagerJit}});
+                        {kInterpreter, kDefault, kEagerJit, kDeoptimizing}});
     if (directive(file, "stress").empty()) programs.back().modes.push_back(kGcStress);
   }
   return programs;
@@ -79,7 +80,7 @@ std::vector<Program> workloads() {
     std::string class_path = JARHOST_JAVA_TESTS "/workloads.jar";
     for (const std::string& jar : directive(file, "jars")) class_path += ":/usr/share/java/" + jar;
     programs.push_back(
-        {name, {"-Xmx256m", "-cp", class_path, "workloads.Run", name, "1"}, 0, {kInterpreter, kDefault}});
+        {name, {"-Xmx256m", "-cp", class_path, "workloads.Run", name, "1"}, 0, {kInterpreter, kDefault, kEagerJit}});
   }
   return programs;
 }

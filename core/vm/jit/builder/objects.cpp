@@ -62,7 +62,7 @@ Type instance_type(Class* type) {
 }  // namespace
 
 bool is_plainly_allocated(const Class& type) {
-  return !type.has(kHasFinalizer) && type.layout != Layout::Mirror && type.instance_size <= 1024;
+  return !type.registers_instances() && type.layout != Layout::Mirror && type.instance_size <= 1024;
 }
 
 const Field* field_at(const Class& type, i64 offset) {
