@@ -16,7 +16,7 @@ list(TRANSFORM workload_jars PREPEND "${JARHOST_JAVA_LIBRARIES}/")
 jarhost_add_jar(java_workloads OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/workloads.jar" SOURCES ../workloads
                 CLASSPATH ${workload_jars} JAVAC_FLAGS -Xlint:-classfile)
 
-add_library(native_cases SHARED cases/jni/native_cases.cpp)
+add_library(native_cases SHARED cases/jni/native_cases.cpp cases/jni/tool_cases.cpp)
 target_compile_options(native_cases PRIVATE -O0)
 target_link_libraries(native_cases PRIVATE jarhost_jni_headers)
 
