@@ -96,7 +96,7 @@ TEST_P(JavaProgram, PrintsWhatHotSpotPrints) {
   for (const Mode& mode : program.modes) {
     const Outcome actual = run(our_java(mode.options + program.command));
     EXPECT_EQ(actual.code, expected.code) << mode.name << "\n" << actual.err;
-    EXPECT_EQ(actual.out, expected.out) << mode.name << "\n" << actual.err;
+    EXPECT_EQ(expected.out, actual.out) << "- is HotSpot, + is ours in mode " << mode.name << "\n" << actual.err;
   }
 }
 

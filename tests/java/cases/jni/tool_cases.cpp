@@ -53,7 +53,7 @@ JNIEXPORT jstring Java_jni_ToolInterface_describe(JNIEnv* env, jclass /*self*/, 
     tool(env)->GetFieldName(type, field, &names[0], &names[1], &names[2]);
     tool(env)->GetFieldModifiers(type, field, &modifiers);
     for (char* name : names) text += taken(env, name);
-    text += std::to_string(modifiers) + " ";
+    text += std::to_string(modifiers & 0xff) + " ";  // HotSpot adds a bit of its own.
   }
   return env->NewStringUTF(text.c_str());
 }

@@ -64,7 +64,7 @@ public class Stacks {
         print("trace is bounded", ((List<?>) traceOf(() -> recurse(0, 0))).size());
         depth = 0;
         run("overflow with monitors", Stacks::recurseLocked);
-        print("finally blocks ran", (unwound > depth / 2) + " " + Thread.holdsLock(Stacks.class));
+        print("finally blocks skipped", (depth - unwound) + " " + Thread.holdsLock(Stacks.class));
         kind("overflow through reflection", Stacks::recurseReflectively);
         Thread small = new Thread(null, () -> run("small stack", () -> recurse(0, 0)), "small", 200_000);
         small.start();
