@@ -22,12 +22,9 @@ public class Stacks {
         }
     }
 
-    public static void recurseReflectively() throws Throwable {
-        try {
-            Stacks.class.getMethod("recurseReflectively").invoke(null);
-        } catch (java.lang.reflect.InvocationTargetException wrapper) {
-            throw wrapper.getCause();
-        }
+    /** Through the VM's own C++ at each level. */
+    static class Recursive extends ClassLoader {
+        @Override public Class<?> loadClass(String name) throws ClassNotFoundException { return Class.forName(name + "x", false, this); }
     }
 
     static class Failure extends RuntimeException { Failure() { super("made"); } }
@@ -65,7 +62,7 @@ public class Stacks {
         depth = 0;
         run("overflow with monitors", Stacks::recurseLocked);
         print("finally blocks skipped", (depth - unwound) + " " + Thread.holdsLock(Stacks.class));
-        kind("overflow through reflection", Stacks::recurseReflectively);
+        kind("overflow through the VM", () -> new Recursive().loadClass("x"));
         Thread small = new Thread(null, () -> run("small stack", () -> recurse(0, 0)), "small", 200_000);
         small.start();
         small.join();
