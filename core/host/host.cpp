@@ -27,6 +27,14 @@ std::optional<DefaultsWatch> watch_if_early(const Instance::Admission& call) {
   return std::optional<DefaultsWatch>(std::in_place, call->id());
 }
 
+// Returns the BootSpi providers on the host's class path.
+std::vector<std::string> set_up_loaders(const Jvm& jvm, const Workspace& workspace) {
+  const SearchPath class_path(jvm.class_path_entries(), jvm.release());
+  PluginLoader::set_up(workspace.loads(), jvm.release(),
+                       jvm.has_other_class_sources() ? std::nullopt : class_path.packages());
+  return class_path.providers(kBootService);
+}
+
 Limits with_memory_default(Limits limits, const Jvm& jvm) {
   if (limits.memory_bytes == 0) limits.memory_bytes = jvm.max_heap_bytes() / 4;
   return limits;
@@ -41,13 +49,13 @@ struct Host::Parts {
         workspace(options.state_dir),
         jvm(options.jvm, StartMarker::note_crash),
         limits(with_memory_default(options.limits, jvm)),
-        host_providers(SearchPath(jvm.class_path_entries(), jvm.release()).providers(kBootService)),
+        host_providers(set_up_loaders(jvm, workspace)),
         logs(options.format_line),
         class_path(std::make_shared<Instance>(
             InstanceSpec{"", 0, limits, std::make_shared<Counters>(), logs.open(""), host_providers, nullptr})),
         registry({workspace, root, logs, unloader, limits, host_providers}) {
     std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
-    PluginLoader::set_up(workspace.loads(), jvm.release());
+
     intercept_output(logs);
     intercept_exit();
     set_up_tidying();
@@ -100,6 +108,7 @@ Host::~Host() {
 }
 
 void Host::restore() {
+  record_signal_handlers();
   parts_->registry.restore();
   if (parts_->watch) parts_->watcher.emplace(parts_->root, parts_->registry);
   parts_->ready = true;

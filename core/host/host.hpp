@@ -57,7 +57,7 @@ enum class Confirm {
 // The host logs through spdlog's default logger. What plugins print goes to file descriptors 1 and 2.
 class Host {
  public:
-  // Locks the state and starts the JVM. Install signal handlers afterwards.
+  // Locks the state and starts the JVM. Install signal handlers afterwards, and before restore().
   explicit Host(const Options& options);
   // Stops every plugin and runs the JVM's shutdown hooks. The JVM's threads live on, so leave by std::quick_exit.
   ~Host();

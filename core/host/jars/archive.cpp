@@ -17,7 +17,7 @@ namespace jarhost::host {
 namespace {
 
 constexpr std::string_view kEntrySignature = "PK\3\4";
-constexpr std::string_view kVersionsFolder = "META-INF/versions/";
+
 constexpr std::uint64_t kMaxEntryInMemory = 256 << 20;
 
 void check_entry_count(std::uint64_t count, std::string_view label) {

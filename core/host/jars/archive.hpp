@@ -16,6 +16,8 @@ struct zip;
 
 namespace jarhost::host {
 
+inline constexpr std::string_view kVersionsFolder = "META-INF/versions/";
+
 // An open jar, safe to read from any thread. Opening checks the zip's directory and the stated limits.
 class Archive {
  public:

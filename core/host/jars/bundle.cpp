@@ -22,13 +22,13 @@ class Gatherer {
     for (const std::string& reference : class_path_attribute(*added.archive)) {
       const std::string target = resolve_beside(origin, reference);
       if (added.archive->find(reference) != nullptr || !seen_.insert(target).second) continue;
-      if (file_stamp(target)) {
+      if (file_stamp(target) && is_named_like_jar(reference)) {
         add_jar(target, target);
       } else if (is_folder(target)) {
         result.bundle.parts.push_back({target, nullptr});
         result.archives.emplace_back();
       } else {
-        result.warnings.push_back(fmt::format("{} names {} in its Class-Path, but there is no {}",
+        result.warnings.push_back(fmt::format("{} names {} in its Class-Path, but {} is no jar or folder",
                                               added.archive->label(), reference, target));
       }
     }
@@ -71,6 +71,11 @@ std::vector<std::string> class_path_attribute(const Archive& archive) {
     if (!url.empty()) paths.push_back(percent_decoded(url));
   }
   return paths;
+}
+
+bool is_named_like_jar(std::string_view path) {
+  const std::string lower = lower_case(path);
+  return lower.ends_with(".jar") || lower.ends_with(".zip");
 }
 
 std::string resolve_beside(const std::string& jar_path, const std::string& reference) {

@@ -33,6 +33,8 @@ OpenBundle open_bundle(const Bundle& bundle);
 
 // The paths in a jar's Class-Path attribute, decoded but not resolved.
 std::vector<std::string> class_path_attribute(const Archive& archive);
+// Builds also list files such as log4j.properties there, which the JDK passes over.
+bool is_named_like_jar(std::string_view path);
 std::string resolve_beside(const std::string& jar_path, const std::string& reference);
 
 }  // namespace jarhost::host

@@ -95,7 +95,7 @@ void SearchPath::add_contents(const std::shared_ptr<Archive>& archive, const std
     const Archive::Entry* entry = archive->find(reference);
     if (entry != nullptr && reference.ends_with('/')) {
       roots_.push_back({archive, path, reference});
-    } else if (entry != nullptr) {
+    } else if (entry != nullptr && is_named_like_jar(reference)) {
       nested.push_back(entry);
     }
   }
@@ -118,7 +118,10 @@ void SearchPath::add_in_place(const std::string& path) {
   if (!file_stamp(path)) return;
   const std::shared_ptr<Archive> archive = Archive::open(path, path);
   roots_.push_back({archive, path, ""});
-  for (const std::string& reference : class_path_attribute(*archive)) add_in_place(resolve_beside(path, reference));
+  for (const std::string& reference : class_path_attribute(*archive)) {
+    const std::string target = resolve_beside(path, reference);
+    if (is_named_like_jar(target) || is_folder(target)) add_in_place(target);
+  }
 }
 
 std::optional<SearchPath::Resource> SearchPath::find(const std::string& name, std::size_t first_root) const {
@@ -152,6 +155,25 @@ std::vector<std::string> SearchPath::providers(std::string_view service) const {
     parse_services(file.read(), fmt::format("{} in {}", file.name, file.root->label()), names);
   }
   return names;
+}
+
+std::optional<std::set<std::string>> SearchPath::packages() const {
+  std::set<std::string> all;
+  for (const Root& root : roots_) {
+    if (!root.archive) return std::nullopt;
+    for (const Archive::Entry& entry : root.archive->entries()) {
+      std::string_view name = entry.name;
+      if (!name.ends_with(".class")) continue;
+      if (name.starts_with(kVersionsFolder)) name.remove_prefix(name.find('/', kVersionsFolder.size()) + 1);
+      all.emplace(package_of(name));
+    }
+  }
+  return all;
+}
+
+std::string_view package_of(std::string_view class_path_name) {
+  const std::size_t slash = class_path_name.rfind('/');
+  return class_path_name.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
 
 std::optional<std::string> SearchPath::copy_library(const std::string& file_name, std::string_view folders) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,9 @@ class SearchPath {
   // The providers that the services files name, none twice.
   [[nodiscard]] std::vector<std::string> providers(std::string_view service) const;
 
+  // As "a/b". Nothing if that cannot be known, because a root is a folder.
+  [[nodiscard]] std::optional<std::set<std::string>> packages() const;
+
   // A private copy of a JNI library from the jars or else from a folder of `folders` ("a:b"), because the JDK lets
   // only one loader load any one file.
   std::optional<std::string> copy_library(const std::string& file_name, std::string_view folders);
@@ -65,6 +69,8 @@ class SearchPath {
   std::uint64_t unpacked_bytes_ = 0;
   std::uint64_t entries_ = 0;
 };
+
+std::string_view package_of(std::string_view class_path_name);  // "a/b" for "a/b/C".
 
 // Splits "a.jar:lib/*" and expands its wildcards as the java launcher does.
 std::vector<std::string> expand_class_path(std::string_view class_path);

@@ -82,8 +82,10 @@ Store::Added Store::add(const std::string& path, const std::string& label) {
     write_file(copy.path(), file.bytes().substr(script));
     added.archive = Archive::open(copy.path(), label);
   }
-  if (durable_) Descriptor(copy.path(), O_RDONLY).sync();
   added.jar = refer_to(copied.sha256, copied.bytes);
+  // Replacing a file makes ext4 flush it, which an ephemeral store has no use for.
+  if (!durable_ && file_stamp(added.jar->path)) return added;
+  if (durable_) Descriptor(copy.path(), O_RDONLY).sync();
   if (::rename(copy.path().c_str(), added.jar->path.c_str()) != 0) fail_with_errno("store", label);
   copy.release();
   if (durable_) Descriptor(folder_, O_RDONLY | O_DIRECTORY).sync();

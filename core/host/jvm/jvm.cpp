@@ -123,6 +123,13 @@ void Jvm::create(const JvmOptions& options, void (*on_crash)()) {
   confines_ = Confinement::set_up(vm);
 }
 
+bool Jvm::has_other_class_sources() const {
+  static constexpr std::array<std::string_view, 4> kOptions{"agent", "-Xbootclasspath", "java.class.path",
+                                                            "OptionsFile"};
+  return std::ranges::any_of(
+      kOptions, [&](std::string_view option) { return operator_arguments_.find(option) != std::string::npos; });
+}
+
 bool Jvm::is_from_jvm(const std::string& key, Ref java_key, Ref value) const {
   static constexpr std::array<std::string_view, 11> kStandard{
       "java.", "sun.", "os.", "user.", "file.", "line.", "path.", "native.", "jdk.debug", "stdout.", "stderr."};

@@ -20,6 +20,8 @@ class Jvm {
   [[nodiscard]] int release() const { return choice_.release; }
   [[nodiscard]] const std::string& class_path() const { return class_path_; }
   [[nodiscard]] const std::vector<std::string>& class_path_entries() const { return class_path_entries_; }
+  // Whether an option lets classes reach the host's loader other than by class path or module.
+  [[nodiscard]] bool has_other_class_sources() const;
   [[nodiscard]] std::uint64_t max_heap_bytes() const { return max_heap_bytes_; }
   [[nodiscard]] std::vector<SystemProperty> system_properties() const;
 

@@ -28,6 +28,8 @@ struct Loaders {
   jfieldID id_field = nullptr;
   jfieldID parent_field = nullptr;
   jmethodID load_or_null = nullptr;  // Null if the operator replaced the application loader.
+  jmethodID find_module = nullptr;
+  std::optional<std::set<std::string>> host_packages;
   std::atomic<LoadId> last_id = kNoPlugin;
   std::mutex mutex;
   std::unordered_map<LoadId, std::shared_ptr<OpenLoader>> open;
@@ -69,7 +71,17 @@ std::optional<std::string> spi_resource_url(const std::string& name) {
   return fmt::format("jar:{}!/{}", file_url(path), name);
 }
 
+// A miss in the JDK's loaders is slow, and leaves a lock for the name in each of them for ever.
+bool parent_cannot_have(jstring name) {
+  if (!loaders.host_packages || loaders.find_module == nullptr) return false;
+  if (loaders.host_packages->contains(std::string(package_of(replaced(Ref(name).text(), '.', '/'))))) return false;
+  jobject module = jni()->CallObjectMethod(host_loader().get(), loaders.find_module, name);
+  check_pending(jni());
+  return module == nullptr;
+}
+
 jobject find_in_parent(jstring name) {
+  if (parent_cannot_have(name)) return nullptr;
   JNIEnv* env = jni();
   if (loaders.load_or_null != nullptr) return env->CallObjectMethod(host_loader().get(), loaders.load_or_null, name);
   try {
@@ -176,10 +188,11 @@ bool asks_for_child_first(const Archive& jar) {
 
 }  // namespace
 
-void PluginLoader::set_up(std::string folder, int release) {
+void PluginLoader::set_up(std::string folder, int release, std::optional<std::set<std::string>> host_packages) {
   const Frame frame;
   loaders.folder = std::move(folder);
   loaders.release = release;
+  loaders.host_packages = std::move(host_packages);
   loaders.shell_class = host_class("jarhost/host/PluginLoader");
   register_natives(loaders.shell_class,
                    {native<find_in_parent>("findInParent", "(Ljava/lang/String;)Ljava/lang/Class;"),
@@ -194,6 +207,9 @@ void PluginLoader::set_up(std::string folder, int release) {
   loaders.parent_field = find_class("java/lang/ClassLoader").field_id("parent", "Ljava/lang/ClassLoader;");
   const Ref builtin = find_class("jdk/internal/loader/BuiltinClassLoader");
   if (host_loader().is_a(builtin)) {
+    loaders.find_module =
+        checked(jni()->GetMethodID(builtin.as_class(), "findLoadedModule",
+                                   "(Ljava/lang/String;)Ljdk/internal/loader/BuiltinClassLoader$LoadedModule;"));
     loaders.load_or_null =
         checked(jni()->GetMethodID(builtin.as_class(), "loadClassOrNull", "(Ljava/lang/String;)Ljava/lang/Class;"));
   }

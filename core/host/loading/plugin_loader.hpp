@@ -21,8 +21,9 @@ inline constexpr int kThreadsWithLocals = 64;
 // The class loader of one load of a plugin: the Java shell, and what its native methods read from.
 class PluginLoader {
  public:
-  // Once, before the first loader. `folder` takes each load's files.
-  static void set_up(std::string folder, int release);
+  // Once, before the first loader. `folder` takes each load's files. `host_packages` are those on the host's
+  // class path, if it is sure that the host's loader has no others but its modules'.
+  static void set_up(std::string folder, int release, std::optional<std::set<std::string>> host_packages);
 
   // Checks the signatures of signed jars, and runs none of the plugin's code.
   PluginLoader(const std::string& name, const OpenBundle& opened, const Limits& limits, std::shared_ptr<PluginLog> log);

@@ -21,6 +21,7 @@ TidyFunction restore_default;
 TidyFunction purge_static;  // Takes the plugin's entries out of the collection or map in the rule's field.
 TidyFunction clear_static;  // Empties the cache in the rule's field.
 TidyFunction purge_system_properties;
+TidyFunction restore_signal_handlers;
 TidyFunction close_cached_jars;
 TidyFunction remove_security_providers;
 TidyFunction remove_zone_rules;

@@ -31,6 +31,8 @@ std::span<const TidyRule> tidy_rules();
 
 // Once, at start: begins to watch for the rules' classes.
 void set_up_tidying();
+// Notes how the process handles the signals that stop it, to put that back after a plugin that took them over.
+void record_signal_handlers();
 // Null until the class is initialised. Only for the classes of the rules.
 Ref class_of_rule(const TidyRule& rule);
 

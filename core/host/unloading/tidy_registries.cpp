@@ -1,4 +1,7 @@
 // The JDK's registries and caches.
+#include <csignal>
+#include <map>
+
 #include "core/host/jvm/host_classes.hpp"
 #include "core/host/unloading/object_walk.hpp"
 #include "core/host/unloading/rules.hpp"
@@ -8,6 +11,8 @@ namespace {
 
 // How far from a registry's entry the plugin's object may be.
 constexpr int kEntryDepth = 3;
+
+auto& own_signal_handlers = *new std::map<int, struct sigaction>{{SIGTERM, {}}, {SIGINT, {}}, {SIGHUP, {}}};
 
 std::vector<Ref> values_of(Ref map) { return map.call("values", "()Ljava/util/Collection;").members(); }
 
@@ -113,6 +118,15 @@ void purge_static(Tidying& tidying, const TidyRule& rule, Ref type) {
   purge(tidying, rule, type.static_field(rule.field, rule.signature), kEntryDepth);
 }
 
+void record_signal_handlers() {
+  for (auto& [signal, action] : own_signal_handlers) ::sigaction(signal, nullptr, &action);
+}
+
+void restore_signal_handlers(Tidying& tidying, const TidyRule& rule, Ref type) {
+  if (purge(tidying, rule, type.static_field(rule.field, rule.signature), kEntryDepth) == 0) return;
+  for (const auto& [signal, action] : own_signal_handlers) ::sigaction(signal, &action, nullptr);
+}
+
 void clear_static(Tidying& /*tidying*/, const TidyRule& rule, Ref type) {
   const Ref cache = type.static_field(rule.field, rule.signature);
   const Monitor monitor(cache);
@@ -209,6 +223,12 @@ void tidy_loggers(Tidying& tidying, const TidyRule& rule, Ref type) {
     for (const Ref handler : logger.call("getHandlers", "()[Ljava/util/logging/Handler;").elements()) {
       tidy_handler(tidying, rule, logger, handler);
     }
+  }
+  // Bridges to other logging libraries begin by removing the root's handlers, which would leave the others mute.
+  const Ref root = manager.call("getLogger", "(Ljava/lang/String;)Ljava/util/logging/Logger;", new_string(""));
+  if (root.call("getHandlers", "()[Ljava/util/logging/Handler;").elements().empty()) {
+    root.call("addHandler", "(Ljava/util/logging/Handler;)V",
+              host_class("jarhost/host/LoggingHandler").construct("()V"));
   }
 }
 

@@ -108,7 +108,7 @@ constexpr TidyRule kTidyRules[]{
      "registeredDrivers", "Ljava/util/concurrent/CopyOnWriteArrayList;"},
     {"URL handler", "java/net/URL", purge_static, "handlers", kHashtable},
     {"content handler", "java/net/URLConnection", purge_static, "handlers", kHashtable},
-    {"signal handler", "jdk/internal/misc/Signal", purge_static, "handlers", kHashtable},
+    {"signal handler", "jdk/internal/misc/Signal", restore_signal_handlers, "handlers", kHashtable},
     {"logging", "java/util/logging/LogManager", tidy_loggers, "manager", "Ljava/util/logging/LogManager;"},
     {"security provider", "sun/security/jca/Providers", remove_security_providers,
      "providerList", "Lsun/security/jca/ProviderList;"},

@@ -100,7 +100,8 @@ TEST_F(JarForms, LibrariesAreFoundWhereverTheBuildPutThem) {
       {"nested", Jar::probe().add("lib/library.jar", library).add("lib/._library.jar", "Mac OS X")},
       {"spring", Jar().add_all(Jar::probe(), "BOOT-INF/classes/").add("BOOT-INF/lib/library.jar", library)},
       {"inner-class-path", Jar::probe().add("x.jar", library).manifest("Class-Path: x.jar")},
-      {"class-path", Jar::probe().manifest("Class-Path: missing.jar conf/ deps/a%20\r\n b.jar")}};
+      {"class-path",
+       Jar::probe().manifest("Class-Path: missing.jar version conf/app.properties conf/ deps/a%20\r\n b.jar")}};
   for (const auto& [name, jar] : forms) ASSERT_THAT(load(name, jar.bytes()), Answers(200)) << name;
   std::filesystem::remove_all(server.root() / "deps");
   for (const auto& [name, jar] : forms) {

@@ -35,6 +35,14 @@ TEST_F(Loaders, TheParentComesFirstUnlessTheManifestSaysOtherwise) {
   EXPECT_THAT(ask("parent", "resource", "jarhost/spi/Plugin.class"), HasSubstr("jarhost/spi/Plugin"));
 }
 
+TEST_F(Loaders, AFolderOnTheHostsClassPathIsSeenToo) {
+  for (const auto& [name, bytes] : host_library.add_all(Jar::library('5')).entries) put("classes/" + name, bytes);
+  server.start({"--ephemeral", "--classpath", "classes"});
+  deploy("probe", Jar::probe());
+  EXPECT_EQ(ask("probe", "library"), "library-5");
+  EXPECT_THAT(ask("probe", "class", "org.w3c.dom.Node"), StartsWith("own=false"));
+}
+
 TEST_F(Loaders, TheWorkingFolderIsNotOnAnEmptyClassPath) {
   put("stray", "found");
   server.start({"--ephemeral"});

@@ -120,6 +120,14 @@ TEST_F(Unloads, ASharedPoolOutlivesThePluginThatFirstUsedIt) {
   EXPECT_EQ(ask("second", "pool"), "pooled");
 }
 
+TEST_F(Unloads, TheHostGetsItsStopSignalBack) {
+  start();
+  deploy("probe", Jar::probe());
+  ASSERT_THAT(call("probe", "take-signal", "TERM"), Answers(200));
+  EXPECT_EQ(unload_report("probe")["outcome"], "freed");
+  EXPECT_EQ(server.stop(), 0);
+}
+
 TEST_F(Unloads, HooksRunAndAFailingStopDoesNotHinder) {
   start();
   deploy("probe", Jar::probe("throws-in-stop"));
