@@ -1,14 +1,13 @@
 // The natives of MethodHandleNatives, which fill in MemberNames. A MemberName's `clazz` keeps its target alive.
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/interpreter/interpreter.hpp"
-#include "core/vm/jdk/generated/basic_invokers.hpp"
 #include "core/vm/jdk/boxes.hpp"
 #include "core/vm/jdk/builtins.hpp"
+#include "core/vm/jdk/generated/basic_invokers.hpp"
 #include "core/vm/jdk/method_handles.hpp"
 #include "core/vm/jdk/reflection.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/jit/jit.hpp"
-#include "core/vm/loading/access.hpp"
 #include "core/vm/loading/linking.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/loading/lookup.hpp"
@@ -53,7 +52,9 @@ void name_field(Object* name, const Field& field, bool is_setter) {
 
 // `named` is the class that the method was looked up in.
 void name_method(Object* name, const Method& method, const Class& named, bool dispatches, MethodId target) {
-  const i32 flags = method.flags | (method.is_constructor() ? kNamesConstructor : kNamesMethod) |
+  // Once a polymorphic method has a type, its arity is fixed.
+  const i32 flags = (method.has(kSignaturePolymorphic) ? method.flags & ~kAccVarargs : method.flags) |
+                    (method.is_constructor() ? kNamesConstructor : kNamesMethod) |
                     (method.has(kCallerSensitive) ? kNamesCallerSensitive : 0);
   if (method.is_static()) return fill_member_name(name, *method.holder, flags, ReferenceKind::InvokeStatic, target);
   if (!dispatches || is_statically_bound(method))
@@ -135,7 +136,7 @@ void resolve_named(Thread& thread, Handle name, Class* from) {
   name_field(name.get(), field, reference_kind_of(name.get()) >= ReferenceKind::PutField);
 }
 
-Object* resolve_member_name(Thread& thread, Handle name, Handle caller, i32 /*lookup_mode*/, bool speculative) {
+Object* resolve_member_name(Thread& thread, Handle name, Handle caller, i32 lookup_mode, bool speculative) {
   if (member_name_target.get(non_null(thread, name.get())) != MethodId::None) return name.get();
   // Most look-ups of the JDK's pregenerated lambda forms find nothing, and an exception for each would slow start-up.
   if (speculative && (member_name_flags.get(name.get()) & kNamesMethod) != 0 &&
@@ -144,7 +145,9 @@ Object* resolve_member_name(Thread& thread, Handle name, Handle caller, i32 /*lo
     return nullptr;
   }
   try {
-    resolve_named(thread, name, caller ? &class_of_mirror(caller.get()) : nullptr);
+    // A public lookup acts for no class, so it ties no loaders. Java checks what it may reach.
+    constexpr i32 kPublicLookup = 0x20;
+    resolve_named(thread, name, caller && lookup_mode != kPublicLookup ? &class_of_mirror(caller.get()) : nullptr);
   } catch (const JavaThrow&) {
     if (!speculative || !pending_is(thread, JavaError::Linkage)) throw;
     thread.take_exception();

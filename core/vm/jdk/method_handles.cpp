@@ -128,6 +128,8 @@ Object* link_method_handle_constant(Thread& thread, Class& from, u16 index) {
                     find_method(named, ref.name, ref.descriptor) == nullptr)) {
     resolve_method(thread, from, handle.member_index);  // Raises the error for that.
   }
+  if (!is_method && find_field(named, ref.name, ref.descriptor) == nullptr)
+    resolve_field(thread, from, handle.member_index);
   const Handle type = thread.hold(is_method ? method_type_of(thread, from, ref.descriptor)
                                             : load_descriptor(thread, *from.loader, ref.descriptor).mirror());
   const Handle name = thread.hold(new_interned_string(thread, ref.name));

@@ -1,5 +1,6 @@
 #include "core/vm/jdk/generated/direct_call_sites.hpp"
 
+#include "core/vm/base/options.hpp"
 #include "core/vm/loading/access.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -45,6 +46,10 @@ Class& define_beside(Thread& thread, Class& from, const ClassWriter& writer) {
 }
 
 std::optional<LinkedCall> link_call_site_directly(Thread& thread, Class& from, u16 index) {
+  // Only the JDK's own factory obeys these.
+  static const bool is_tuned = std::ranges::any_of(
+      vm_options.properties, [](const auto& property) { return property.first.starts_with("jdk.internal.lambda."); });
+  if (is_tuned) return std::nullopt;
   constexpr int kMostSlots = 200;
   const DynamicRef site = from.pool.dynamic(index);
   const BootstrapMethod bootstrap = bootstrap_method(from.pool, from.attributes, site.bootstrap_index);
