@@ -15,6 +15,7 @@
 #include "core/vm/heap/marker.hpp"
 #include "core/vm/heap/sizing.hpp"
 #include "core/vm/loading/loader.hpp"
+#include "core/vm/management/vm_events.hpp"
 #include "core/vm/runtime/monitors.hpp"
 #include "core/vm/runtime/safepoint.hpp"
 
@@ -85,6 +86,7 @@ void collect(Thread& thread, Collection kind, const char* cause) {
   const double seconds_before = thread_seconds();
   const std::size_t used_before = heap_usage().total.used;
   for (Thread* each : all_threads()) retire_allocation_buffer(*each);
+  note_collection_start();
   deflate_idle_monitors();
   if (vm_options.verify_heap) verify_heap("before a collection");
 
@@ -101,6 +103,7 @@ void collect(Thread& thread, Collection kind, const char* cause) {
   SoftReferencePolicy::advance_clock();
   if (vm_options.verify_heap) verify_heap("after a collection");
   record_collection(kind, cause, used_before, std::chrono::steady_clock::now() - began);
+  note_collection_end(kind == Collection::Minor, cause);
   if (kind != Collection::Minor && enforce_memory_limits(thread))
     collect(thread, Collection::Full, "Plugin Memory Limit");
 }

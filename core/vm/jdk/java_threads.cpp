@@ -10,7 +10,7 @@
 #include "core/vm/control/stopping.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/loader.hpp"
-#include "core/vm/management/thread_statistics.hpp"
+#include "core/vm/management/vm_events.hpp"
 #include "core/vm/runtime/async_exceptions.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/exceptions.hpp"

@@ -51,15 +51,6 @@ jint jmm_optional_support(Thread& /*thread*/, u32* features) {
   return 0;
 }
 
-i64 uptime_millis() { return static_cast<i64>(uptime_seconds() * 1000); }
-
-i64 start_time_millis() {
-  using namespace std::chrono;
-  static const i64 start =
-      duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count() - uptime_millis();
-  return start;
-}
-
 jlong jmm_long_attribute(Thread& /*thread*/, jobject bean, JmmAttribute attribute) {
   switch (attribute) {
     case JmmAttribute::ClassesLoaded: return method_area_usage().total_classes_loaded;
@@ -107,12 +98,31 @@ jboolean jmm_reset_statistic(Thread& /*thread*/, jvalue subject, jint statistic)
   return statistic == kThreadPeak || statistic == kPoolPeak;
 }
 
-// Heap dumps, diagnostic commands, usage thresholds and the changing of flags.
+constexpr std::string_view unsupported_feature(JmmSlot slot) {
+  switch (slot) {
+    case JmmSlot::DumpHeap: return "heap dumps";
+    case JmmSlot::SetFlag: return "changing a VM option";
+    case JmmSlot::InternalThreadTimes: return "the times of internal threads";
+    default: return "diagnostic commands or memory thresholds";
+  }
+}
+
+template <JmmSlot kSlot>
 jlong jmm_unsupported(Thread& thread) {
-  raise(thread, JavaError::UnsupportedOperation, "Not supported by the jarhost VM");
+  raise(thread, JavaError::UnsupportedOperation,
+        fmt::format("jarhost's JVM does not support {}", unsupported_feature(kSlot)));
 }
 
 }  // namespace
+
+i64 uptime_millis() { return static_cast<i64>(uptime_seconds() * 1000); }
+
+i64 start_time_millis() {
+  using namespace std::chrono;
+  static const i64 start =
+      duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count() - uptime_millis();
+  return start;
+}
 
 Object* make_bean_array(Thread& thread, std::string_view class_name, std::size_t length,
                         FunctionRef<Object*(std::size_t)> element) {
@@ -127,7 +137,12 @@ Object* make_bean_array(Thread& thread, std::string_view class_name, std::size_t
 }
 
 void JmmTable::set_all() {
-  for (std::size_t slot = 0; slot < slots_.size(); ++slot) set<jmm_unsupported>(static_cast<JmmSlot>(slot));
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    set<jmm_unsupported<JmmSlot::DiagnosticCommands>>(static_cast<JmmSlot>(slot));
+  }
+  set<jmm_unsupported<JmmSlot::DumpHeap>>(JmmSlot::DumpHeap);
+  set<jmm_unsupported<JmmSlot::SetFlag>>(JmmSlot::SetFlag);
+  set<jmm_unsupported<JmmSlot::InternalThreadTimes>>(JmmSlot::InternalThreadTimes);
   set<jmm_version>(JmmSlot::Version);
   set<jmm_optional_support>(JmmSlot::OptionalSupport);
   set<jmm_long_attribute>(JmmSlot::LongAttribute);
@@ -136,6 +151,7 @@ void JmmTable::set_all() {
   set<jmm_reset_statistic>(JmmSlot::ResetStatistic);
   add_memory_functions(*this);
   add_thread_functions(*this);
+  add_collection_functions(*this);
   add_flag_functions(*this);
 }
 

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
+#include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jni/jni_entry.hpp"
 
 namespace jarhost::vm {
@@ -25,16 +27,20 @@ enum class JmmSlot : u8 {
   MonitorDeadlocks = 16,
   FlagNames = 18,
   Flags,
-  ResetStatistic = 21,
+  InternalThreadTimes,
+  ResetStatistic,
   PoolCollectionUsage = 24,
   CollectorAttributes,
   LastCollection,
   OneThreadCpuTime,
   ThreadCpuTimes,
-  Deadlocks = 30,
-  TotalThreadAllocation = 32,
+  DumpHeap,
+  Deadlocks,
+  SetFlag,
+  TotalThreadAllocation,
   DumpThreads,
   EnableCollectionNotices,
+  DiagnosticCommands,
   Count = 40,
 };
 
@@ -62,11 +68,17 @@ class JmmTable {
 
 void add_memory_functions(JmmTable& table);
 void add_thread_functions(JmmTable& table);
+void add_collection_functions(JmmTable& table);
 void add_flag_functions(JmmTable& table);
 
+i64 uptime_millis();
+i64 start_time_millis();
 jint reported_flag_count();
 
-struct CollectorUsage;
+Object* usage_bean(Thread& thread, const SpaceUsage& space, std::size_t used);
+std::vector<SpaceUsage> usage_of_pools();  // In the order of the beans.
+bool is_minor_collector(Object* collector_bean);
+Object* collector_bean(bool minor);  // Once it has been made.
 CollectorUsage usage_of_collector(Object* collector_bean);
 void reset_pool_peak(Object* pool_bean);
 

@@ -111,13 +111,6 @@ Object* jmm_managers(Thread& thread, jobject pool) {
   return beans_with_keepers(thread, "java/lang/management/MemoryManagerMXBean", manager_records, keepers);
 }
 
-// MemoryUsage insists on used <= committed <= max, which figures read while other threads run may miss.
-Object* usage_bean(Thread& thread, const SpaceUsage& space, std::size_t used) {
-  const std::size_t committed = std::max(space.committed, used);
-  const i64 max = space.max == 0 ? -1 : static_cast<i64>(std::max(space.max, committed));
-  return construct(thread, new_memory_usage, space.initial, used, committed, max);
-}
-
 SpaceUsage read_pool(jobject bean) {
   PoolRecord& pool = record_of(pool_records, object_of(bean));
   SpaceUsage space = pool.usage();
@@ -143,26 +136,30 @@ Object* jmm_memory_usage(Thread& thread, jboolean heap) {
   return usage_bean(thread, space, space.used);
 }
 
-struct JmmCollectorAttribute {
-  const char* name;
-  char type;
-  const char* description;
-};
-
-// The JDK insists on at least one.
-jint jmm_collector_attributes(Thread& /*thread*/, jobject /*collector*/, JmmCollectorAttribute* out, jint /*count*/) {
-  *out = {"GcThreadCount", 'I', "Number of GC threads"};
-  return 1;
-}
-
-// No record of single collections is kept: getLastGcInfo() is null, and listeners hear nothing.
-void jmm_last_collection(Thread& /*thread*/, jobject /*collector*/, jlong* index) { *index = 0; }
-void jmm_enable_collection_notices(Thread& /*thread*/) {}
-
 }  // namespace
 
+// MemoryUsage insists on used <= committed <= max, which figures read while other threads run may miss.
+Object* usage_bean(Thread& thread, const SpaceUsage& space, std::size_t used) {
+  const std::size_t committed = std::max(space.committed, used);
+  const i64 max = space.max == 0 ? -1 : static_cast<i64>(std::max(space.max, committed));
+  return construct(thread, new_memory_usage, space.initial, used, committed, max);
+}
+
+std::vector<SpaceUsage> usage_of_pools() {
+  std::vector<SpaceUsage> usages;
+  usages.reserve(pool_records.size());
+  for (const PoolRecord& pool : pool_records) usages.push_back(pool.usage());
+  return usages;
+}
+
+bool is_minor_collector(Object* collector_bean) {
+  return record_of(manager_records, collector_bean).keepers == kMinorKeeper;
+}
+
+Object* collector_bean(bool minor) { return decode(*manager_records[minor ? 0 : 1].bean.root.load()); }
+
 CollectorUsage usage_of_collector(Object* collector_bean) {
-  return record_of(manager_records, collector_bean).keepers == kMinorKeeper ? heap_usage().minor : heap_usage().full;
+  return is_minor_collector(collector_bean) ? heap_usage().minor : heap_usage().full;
 }
 
 void reset_pool_peak(Object* pool_bean) {
@@ -178,9 +175,6 @@ void add_memory_functions(JmmTable& table) {
   table.set<jmm_pool_usage<&SpaceUsage::peak_used>>(JmmSlot::PeakPoolUsage);
   table.set<jmm_collection_usage>(JmmSlot::PoolCollectionUsage);
   table.set<jmm_memory_usage>(JmmSlot::MemoryUsage);
-  table.set<jmm_collector_attributes>(JmmSlot::CollectorAttributes);
-  table.set<jmm_last_collection>(JmmSlot::LastCollection);
-  table.set<jmm_enable_collection_notices>(JmmSlot::EnableCollectionNotices);
 }
 
 }  // namespace jarhost::vm

@@ -11,7 +11,7 @@
 #include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/management/jmm.hpp"
-#include "core/vm/management/thread_statistics.hpp"
+#include "core/vm/management/vm_events.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/frames.hpp"
 #include "core/vm/runtime/monitors.hpp"
