@@ -9,8 +9,6 @@
 namespace jarhost::http {
 namespace {
 
-constexpr std::string_view kWayIn = "send `Authorization: Bearer TOKEN`; `jarhost token` prints the token";
-
 // A web page can point a name of its own at 127.0.0.1, so only names that always mean this machine count.
 bool is_loopback_name(std::string_view name) {
   constexpr std::string_view kSubdomain = ".localhost";

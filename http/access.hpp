@@ -9,6 +9,8 @@
 
 namespace jarhost::http {
 
+inline constexpr std::string_view kWayIn = "send `Authorization: Bearer TOKEN`; `jarhost token` prints the token";
+
 struct Denial {
   int status;
   std::string reason;        // Names the rule and the way in.

@@ -16,7 +16,7 @@ std::string builtin_jvm_library() {
 
 int run_java(int argc, char** argv) {
   using JavaMain = int (*)(const char* java_home, int argc, char** argv);
-  const std::string home = host::system_jdk_home();
+  const std::string home = host::builtin_jdk_home();
   // Global, because the JDK's own libraries link against its JVM_* functions.
   void* library = dlopen(builtin_jvm_library().c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* java_main = library != nullptr ? dlsym(library, "jarhost_java_main") : nullptr;

@@ -56,16 +56,6 @@ void add_duration(CLI::App& command, const std::string& name, std::chrono::milli
   command.add_option_function<std::uint64_t>(name, store, help)->transform(milliseconds(1))->type_name("TIME");
 }
 
-// The environment's values for an option: --plugin-memory is JARHOST_PLUGIN_MEMORY.
-std::vector<std::string> environment_values(const CLI::Option& option, std::string& variable) {
-  variable = "JARHOST_" + option.get_lnames().front();
-  for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
-  const char* value = std::getenv(variable.c_str());
-  // Kubernetes sets JARHOST_PORT=tcp://... in every pod beside a service named jarhost.
-  if (value == nullptr || *value == '\0' || std::string_view(value).starts_with("tcp://")) return {};
-  return option.get_items_expected_max() > 1 ? CLI::detail::split_up(value) : std::vector<std::string>{value};
-}
-
 void apply_values(CLI::Option& option, const std::vector<std::string>& values, const std::string& source) {
   try {
     option.add_result(values)->run_callback();
@@ -74,19 +64,27 @@ void apply_values(CLI::Option& option, const std::vector<std::string>& values, c
   }
 }
 
+// --plugin-memory is JARHOST_PLUGIN_MEMORY. CLI11's own envname() would let the variable beat a typed option
+// of another command that stores to the same place.
+void apply_environment(CLI::Option& option) {
+  std::string variable = "JARHOST_" + option.get_lnames().front();
+  for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  const char* value = std::getenv(variable.c_str());
+  // Kubernetes sets JARHOST_PORT=tcp://... in every pod beside a service named jarhost.
+  if (option.count() != 0 || value == nullptr || *value == '\0' || std::string_view(value).starts_with("tcp://"))
+    return;
+  const bool is_list = option.get_items_expected_max() > 1;
+  apply_values(option, is_list ? CLI::detail::split_up(value) : std::vector<std::string>{value}, variable);
+}
+
 // An option that was not typed comes from the environment, else from the file.
 void complete_options(CLI::App& command, const std::string& file) {
   OptionValues from_file = file.empty() ? OptionValues{} : read_options_file(file);
   for (CLI::Option* option : command.get_options()) {
     if (!option->get_configurable()) continue;
     const auto in_file = from_file.extract(option->get_lnames().front());
-    if (option->count() != 0) continue;
-    std::string variable;
-    if (const auto values = environment_values(*option, variable); !values.empty()) {
-      apply_values(*option, values, variable);
-    } else if (in_file) {
-      apply_values(*option, in_file.mapped(), file);
-    }
+    apply_environment(*option);
+    if (in_file && option->count() == 0) apply_values(*option, in_file.mapped(), file);
   }
   if (!from_file.empty()) {
     throw Failure(ExitCode::Usage, fmt::format("{}: there is no option \"{}\"; `jarhost serve --help` lists them", file,
@@ -147,7 +145,6 @@ class CommandLine {
     host::Options& host = serve_.host;
     http::ServerOptions& server = serve_.server;
     command.add_option("--config", options_file_, "A TOML file of these options")
-        ->envname("JARHOST_CONFIG")
         ->type_name("FILE")
         ->configurable(false);
     command.add_option("--root", host.root, "Where /rootJars and /loadFromRoot look [.]")
@@ -189,6 +186,7 @@ class CommandLine {
   void run_serve(CLI::App& command) {
     const bool typed_state = !state_dir_.empty();
     if (typed_state && ephemeral_) throw Failure(ExitCode::Usage, "--state and --ephemeral exclude each other");
+    apply_environment(*command.get_option("--config"));
     complete_options(command, options_file_);
     if (serve_.server.tls_certificate.empty() != serve_.server.tls_key.empty()) {
       throw Failure(ExitCode::Usage, "--tls-cert and --tls-key need each other");
@@ -199,23 +197,23 @@ class CommandLine {
     serve(serve_);
   }
 
-  static CLI::Option* add_token_file(CLI::App& command, std::string& file) {
-    return command.add_option("--token-file", file, "Used unless JARHOST_TOKEN is set [~/.local/state/jarhost/token]")
+  static void add_token_file(CLI::App& command, std::string& file) {
+    command.add_option("--token-file", file, "Used unless JARHOST_TOKEN is set [~/.local/state/jarhost/token]")
         ->type_name("FILE");
   }
 
   CLI::App& add_remote(const std::string& name, const std::string& help, std::function<void()> action) {
     CLI::App& command = *app_.add_subcommand(name, help);
-    command.add_option("--url", remote_.url, "The host [http://127.0.0.1:8080]")
-        ->envname("JARHOST_URL")
-        ->type_name("URL");
-    add_token_file(command, remote_.token_file)->envname("JARHOST_TOKEN_FILE");
+    command.add_option("--url", remote_.url, "The host [JARHOST_URL, else http://127.0.0.1:8080]")->type_name("URL");
+    add_token_file(command, remote_.token_file);
     command.add_option("--cacert", remote_.ca_file, "Trust this PEM certificate for an https URL")
-        ->envname("JARHOST_CACERT")
         ->check(CLI::ExistingFile.description(""))
         ->type_name("FILE");
     command.add_flag("--json", remote_.json, "Print JSON, for scripts");
-    return *command.callback(std::move(action));
+    return *command.callback([&command, action = std::move(action)] {
+      for (const char* option : {"--url", "--token-file", "--cacert"}) apply_environment(*command.get_option(option));
+      action();
+    });
   }
 
   CLI::Option* add_name(CLI::App& command) { return command.add_option("NAME", name_, "The plugin")->type_name(""); }

@@ -30,6 +30,14 @@ class SafeMessage final : public spdlog::custom_flag_formatter {
 
 }  // namespace
 
+std::string as_json_log_line(const host::LogLine& line) {
+  return http::dump({{"time", http::format_time(line.time)},
+                     {"level", line.level},
+                     {"message", line.text},
+                     {"plugin", line.plugin},
+                     {"source", line.source}});
+}
+
 void set_up_logging(const std::string& level, const std::string& format) {
   const bool json = format == "json";
   auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);

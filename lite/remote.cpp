@@ -95,6 +95,13 @@ std::pair<std::string, std::string> split_pair(std::string_view text, char separ
   return {std::string(key), std::string(text)};
 }
 
+void check_head(const CallOptions& options) {
+  const auto has_line_break = [](const std::string& text) { return text.find_first_of("\r\n") != std::string::npos; };
+  if (has_line_break(options.method) || std::ranges::any_of(options.headers, has_line_break)) {
+    throw Failure(ExitCode::Usage, "a method or header cannot hold a line break");
+  }
+}
+
 std::pair<std::string, std::string> secret_setting(const std::string& argument) {
   if (argument.find('=') != std::string::npos) return split_pair(argument, '=', "KEY=VALUE");
   std::string value = read_all(std::istream(std::cin.rdbuf()));
@@ -173,6 +180,7 @@ void call_plugin(const Remote& remote, const std::string& name, const CallOption
   http::ClientRequest request{options.method, "/p/" + http::encode_percent(name) + encode_typed_path(options.path)};
   if (request.method.empty()) request.method = options.data ? "POST" : "GET";
   for (const std::string& header : options.headers) request.headers.push_back(split_pair(header, ':', "NAME: VALUE"));
+  check_head(options);
   std::istringstream body(options.data ? call_body(*options.data) : "");
   if (options.data) {
     request.body = &body;

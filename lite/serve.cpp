@@ -1,6 +1,6 @@
 #include "lite/serve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <semaphore.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "http/endpoints/json.hpp"
 #include "lite/logging.hpp"
 #include "lite/token.hpp"
 
@@ -42,21 +43,30 @@ void allow_all_descriptors() {
 
 void print_banner(const ServeOptions& options, const http::Server& server, const host::JvmInfo& jvm,
                   const Token& token) {
-  std::string banner = fmt::format("jarhost {} is serving\n  url     {}\n", JARHOST_VERSION, server.url());
-  if (const std::string url = server.public_url(); !url.empty()) banner += fmt::format("  public  {}\n", url);
-  banner += fmt::format("  root    {}\n  state   {}\n  jvm     {}: {} {}, {}\n  token   {}\n",
-                        std::filesystem::weakly_canonical(options.host.root).string(),
-                        options.host.state_dir.value_or("none (ephemeral)"), jvm.builtin ? "builtin" : "system",
-                        jvm.name, jvm.version, jvm.home, token.source);
-  for (const std::string& notice : jvm.notices) banner += fmt::format("  note    {}\n", notice);
-  std::fputs(banner.c_str(), stdout);
+  std::vector<std::pair<std::string_view, std::string>> facts{{"url", server.url()}};
+  if (!server.public_url().empty()) facts.emplace_back("public", server.public_url());
+  facts.emplace_back("root", std::filesystem::weakly_canonical(options.host.root));
+  facts.emplace_back("state", options.host.state_dir.value_or("none (ephemeral)"));
+  facts.emplace_back("jvm",
+                     fmt::format("{}: {} {}, {}", jvm.builtin ? "builtin" : "system", jvm.name, jvm.version, jvm.home));
+  facts.emplace_back("token", token.source);
+  if (!jvm.notices.empty()) facts.emplace_back("note", fmt::format("{}", fmt::join(jvm.notices, "; ")));
+
+  std::string text = "jarhost " JARHOST_VERSION " is serving";
+  http::Json json{{"time", http::format_time(std::chrono::system_clock::now())}, {"level", "info"}, {"message", text}};
+  for (const auto& [name, value] : facts) {
+    text += fmt::format("\n  {:7} {}", name, value);
+    json[name] = value;
+  }
+  std::puts((options.log_format == "json" ? http::dump(json) : text).c_str());
   std::fflush(stdout);
 }
 
 }  // namespace
 
-void serve(const ServeOptions& options) {
+void serve(ServeOptions options) {
   set_up_logging(options.log_level, options.log_format);
+  if (options.log_format == "json") options.host.format_line = as_json_log_line;
   allow_all_descriptors();
   std::signal(SIGPIPE, SIG_IGN);
   const Token token = find_or_make_token(options.token_file);

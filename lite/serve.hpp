@@ -16,6 +16,6 @@ struct ServeOptions {
 };
 
 // Runs the host until SIGTERM or SIGINT.
-void serve(const ServeOptions& options);
+void serve(ServeOptions options);
 
 }  // namespace jarhost::lite

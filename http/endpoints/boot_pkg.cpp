@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+
+#include "http/access.hpp"
 #include "http/endpoints/endpoints.hpp"
 #include "http/endpoints/json.hpp"
 
@@ -33,7 +36,12 @@ Response root_jars(const Call& call) {
 Response load_from_root(const Call& call) { return load(call, {Source::Root, std::string(call.plugin), {}}); }
 
 Response load_from_path(const Call& call) {
-  return load(call, {call.has_token ? Source::Path : Source::PathInRoot, std::string(call.plugin), {}});
+  try {
+    return load(call, {call.has_token ? Source::Path : Source::PathInRoot, std::string(call.plugin), {}});
+  } catch (const host::Error& error) {
+    if (error.kind() != host::ErrorKind::Forbidden || call.has_token) throw;
+    throw Refusal(403, fmt::format("{}. For any other path, {}.", error.what(), kWayIn));
+  }
 }
 
 Response load_from_file(const Call& call) {

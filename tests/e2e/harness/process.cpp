@@ -1,7 +1,10 @@
 #include "tests/e2e/harness/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,14 +80,21 @@ void Process::signal(int number) {
 
 bool Process::running() {
   int status = 0;
-  if (!code_ && waitpid(pid_, &status, WNOHANG) == pid_) {
+  rusage usage{};
+  if (!code_ && wait4(pid_, &status, WNOHANG, &usage) == pid_) {
+    peak_resident_kib_ = usage.ru_maxrss;
     code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
   return !code_;
 }
 
-int Process::wait() {
-  if (!eventually([this] { return !running(); })) throw std::runtime_error("a process did not end:\n" + out() + err());
+int Process::wait(std::chrono::milliseconds patience) {
+  if (running()) {
+    pollfd end{static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)), POLLIN, 0};
+    poll(&end, 1, static_cast<int>(patience.count()));
+    close(end.fd);
+  }
+  if (running()) throw std::runtime_error("a process did not end:\n" + out() + err());
   return code_.value_or(-1);
 }
 

@@ -44,12 +44,15 @@ class Process {
   void signal(int number);
   bool running();
   // The exit code, or 128 and the signal's number. Throws if the process does not end.
-  int wait();
+  int wait(std::chrono::milliseconds patience = kPatience);
+  // Known once it has ended.
+  [[nodiscard]] long peak_resident_kib() const { return peak_resident_kib_; }
 
  private:
   TempDir files_;
   pid_t pid_ = 0;
   std::optional<int> code_;
+  long peak_resident_kib_ = 0;
 };
 
 struct Outcome {

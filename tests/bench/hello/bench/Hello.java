@@ -1,0 +1,9 @@
+package bench;
+
+public final class Hello {
+    private Hello() {}
+
+    public static void main(String[] arguments) {
+        System.out.println("Hello");
+    }
+}

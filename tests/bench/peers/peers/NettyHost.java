@@ -1,0 +1,62 @@
+package peers;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.util.ResourceLeakDetector;
+import io.netty.util.concurrent.DefaultEventExecutorGroup;
+import io.netty.util.concurrent.EventExecutorGroup;
+
+/** Arguments: "pool" or "loop", for where plugins run, and the port. On the loop, one that blocks stalls others. */
+public final class NettyHost extends SimpleChannelInboundHandler<FullHttpRequest> {
+    public static void main(String[] arguments) throws InterruptedException {
+        ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
+        int cores = Runtime.getRuntime().availableProcessors();
+        EventExecutorGroup workers = arguments[0].equals("pool") ? new DefaultEventExecutorGroup(4 * cores) : null;
+        new ServerBootstrap()
+                .group(new NioEventLoopGroup(Math.max(1, cores / 2)))
+                .channel(NioServerSocketChannel.class)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        channel.pipeline()
+                                .addLast(new HttpServerCodec(), new HttpObjectAggregator(16 << 20))
+                                .addLast(workers, new NettyHost());
+                    }
+                })
+                .bind("127.0.0.1", Integer.parseInt(arguments[1]))
+                .sync();
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) throws Exception {
+        QueryStringDecoder target = new QueryStringDecoder(request.uri());
+        byte[] body = Plugins.serve(request.method().name(), target.path(), name -> target.parameters().get(name).get(0),
+                ByteBufUtil.getBytes(request.content()));
+        FullHttpResponse response =
+                new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, Unpooled.wrappedBuffer(body));
+        response.headers().set(HttpHeaderNames.CONTENT_TYPE, "text/plain").setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
+        context.writeAndFlush(response, context.voidPromise());
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        cause.printStackTrace();
+        context.close();
+    }
+}
