@@ -22,8 +22,7 @@ public final class TomcatHost extends HttpServlet {
         tomcat.getConnector().setProperty("address", "127.0.0.1");
         tomcat.getConnector().setProperty("maxKeepAliveRequests", "-1");
         Context context = tomcat.addContext("", null);
-        Tomcat.addServlet(context, "plugins", new TomcatHost());
-        context.addServletMappingDecoded("/*", "plugins");
+        Tomcat.addServlet(context, "plugins", new TomcatHost()).addMapping("/*");
         tomcat.start();
         tomcat.getServer().await();
     }
