@@ -1,5 +1,6 @@
 #include "core/vm/control/hollowing.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/vm/control/husks.hpp"

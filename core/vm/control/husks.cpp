@@ -1,5 +1,6 @@
 #include "core/vm/control/husks.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "core/vm/heap/object_slots.hpp"

@@ -1,5 +1,6 @@
 #include "core/vm/control/owner.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <memory>
 #include <unordered_map>

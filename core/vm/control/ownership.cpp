@@ -1,5 +1,6 @@
 #include "core/vm/control/ownership.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/vm/control/owner.hpp"

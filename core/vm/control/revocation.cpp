@@ -1,5 +1,6 @@
 #include "core/vm/control/revocation.hpp"
 
+#include <algorithm>
 #include <thread>
 
 #include "core/vm/control/hollowing.hpp"

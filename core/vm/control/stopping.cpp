@@ -1,5 +1,6 @@
 #include "core/vm/control/stopping.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 

@@ -1,5 +1,6 @@
 #include "core/vm/heap/collections.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
 #include <mutex>

@@ -1,5 +1,6 @@
 #include "core/vm/heap/references.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "core/vm/base/text.hpp"

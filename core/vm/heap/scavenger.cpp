@@ -2,6 +2,7 @@
 // Invariant, between collections: an old slot that refers to a young object lies in a dirty card.
 #include "core/vm/heap/scavenger.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/vm/heap/discovered_references.hpp"

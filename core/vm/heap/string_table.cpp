@@ -1,5 +1,6 @@
 #include "core/vm/heap/string_table.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <mutex>
 #include <string_view>
