@@ -96,6 +96,7 @@ bool try_hollow(Thread& thread, Owner& owner) {
   for (Class* type : classes) {
     empty_mirror(*type);
     if (type->is_array()) continue;
+    report_unloading(*type);
     type->state = ClassState::Revoked;
     ++owner.revocation.classes;
   }

@@ -1,19 +1,25 @@
 #include "core/vm/control/memory_limits.hpp"
 
+#include <algorithm>
 #include <chrono>
 
+#include "core/vm/base/memory.hpp"
 #include "core/vm/base/options.hpp"
 #include "core/vm/control/owner.hpp"
 #include "core/vm/control/ownership.hpp"
 #include "core/vm/control/revocation.hpp"
 #include "core/vm/control/stopping.hpp"
+#include "core/vm/heap/collections.hpp"
 #include "core/vm/heap/heap_usage.hpp"
+#include "core/vm/heap/spaces.hpp"
+#include "core/vm/jdk/known.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 #include "core/vm/runtime/safepoint.hpp"
 
 namespace jarhost::vm {
 namespace {
 
+constexpr const char* kDirectBufferClass = "java/nio/DirectByteBuffer";
 // An owner that holds less than this part of the heap is not why it is full.
 constexpr std::size_t kLeastShareToBlame = 32;
 constexpr std::chrono::seconds kPatienceForRelief{5};
@@ -35,6 +41,7 @@ bool enforce_memory_limits(Thread& thread) {
   for (Owner* owner : all_owners()) {
     const bool is_above =
         !owner->is_stopped() && owner->live_bytes + owner->metadata_bytes() > owner->limits.memory_bytes;
+    owner->native_bytes_since = 0;
     owner->loses_soft_referents = is_above && owner->has_soft_referents;
     try_again |= owner->loses_soft_referents;
     if (is_above && !owner->loses_soft_referents) stop_owner(thread, *owner, StopReason::MemoryLimit);
@@ -48,6 +55,28 @@ void check_large_allocation(Thread& thread, std::size_t size) {
   raise(thread, JavaError::OutOfMemory,
         fmt::format("plugin '{}' asked for an array of {} bytes, above its memory limit of {} (--plugin-memory)",
                     owner->name, size, owner->limits.memory_bytes));
+}
+
+const Class* direct_buffer_class() {
+  static KnownClass type{kDirectBufferClass};
+  return type.if_loaded();
+}
+
+// Only the buffer that allocated the memory has a cleaner of this kind: not a view of it, and not a mapped file.
+std::size_t native_bytes_of(Object* direct_buffer) {
+  static KnownField<Object*> cleaner{kDirectBufferClass, "cleaner"};
+  static KnownField<Object*> file{"java/nio/MappedByteBuffer", "fd"};
+  static KnownField<i32> capacity{"java/nio/Buffer", "capacity"};
+  return cleaner.get(direct_buffer) != nullptr && file.get(direct_buffer) == nullptr ? capacity.get(direct_buffer) : 0;
+}
+
+void note_native_allocation(Thread& thread, std::size_t size) {
+  Owner* owner = size < kPageSize ? nullptr : acting_owner(thread);
+  // The collection costs in proportion to the whole heap, so the owner must have earned it by that measure too.
+  if (owner != nullptr &&
+      (owner->native_bytes_since += size) > std::max(owner->limits.memory_bytes / 2, spaces.used())) {
+    collect(thread, Collection::Full, "Direct Memory");
+  }
 }
 
 bool relieve_full_heap(Thread& thread, std::size_t size) {

@@ -31,6 +31,7 @@ struct Owner {
   // The full collection's.
   std::atomic<u64> live_bytes = 0;
   std::atomic<u64> live_objects = 0;
+  std::atomic<u64> native_bytes_since = 0;
   bool has_soft_referents = false;
   bool loses_soft_referents = false;
   bool keeps_arenas = false;  // Another's code has linked to its classes.

@@ -9,19 +9,32 @@
 #include "core/vm/control/ownership.hpp"
 #include "core/vm/control/resources.hpp"
 #include "core/vm/control/stopping.hpp"
+#include "core/vm/control/system_calls.hpp"
 #include "core/vm/runtime/safepoint.hpp"
 
 namespace jarhost::vm {
 namespace {
 
-// Closing is what wakes a thread that is blocked in the JDK's native code.
+bool is_in_jdk_input(Thread& thread) {
+  const Method* top = nullptr;
+  for_each_activation(thread, [&](const Activation& activation) {
+    top = activation.method;
+    return false;
+  });
+  if (top == nullptr || !top->is(kAccNative) || !top->holder->has(kTrustedClass)) return false;
+  return top->holder->name.starts_with("java/io/") || top->holder->name.starts_with("sun/nio/");
+}
+
+// Closing is what wakes most threads that are blocked in the JDK's native code.
 void release_resources(Thread& thread, Owner& owner) {
   if (!owner.hollow) {
     const StoppedWorld stopped{thread};
     for (Thread* each : all_threads()) {
-      if (each->doom != nullptr && served_owner(*each) == &owner && !is_in_shared_initializer(*each)) {
-        claim_blocking_sockets(owner, *each);
-      }
+      if (each->doom == nullptr || !is_in_jdk_input(*each) || served_owner(*each) != &owner ||
+          is_in_shared_initializer(*each))
+        continue;
+      claim_blocking_sockets(owner, *each);
+      if (acting_owner(*each) == &owner) cancel_system_call(*each);
     }
   }
   const u32 closed = close_resources(thread, owner);

@@ -22,7 +22,7 @@ namespace jarhost::vm {
 namespace {
 
 constexpr std::size_t kLeastBuffer = 2 * kKiB;
-constexpr std::size_t kLargestBuffer = 32 * kKiB;  // Zeroing it leaves it in the nearest cache.
+constexpr std::size_t kLargestBuffer = 16 * kKiB;  // Zeroing it leaves it in the nearest cache.
 constexpr i32 kLongestArray = std::numeric_limits<i32>::max() - 2;
 constexpr std::size_t kErrorOverdraft = kMiB / 2;
 constexpr std::string_view kHeapIsFull = "Java heap space";
@@ -110,10 +110,12 @@ void collect_for_stress(Thread& thread) {
 
 // Only a full collection unloads classes, and a program may define many while it allocates little.
 void watch_method_area(Thread& thread) {
-  static std::atomic<u32> mirrors = 0;
-  if (++mirrors % 32 == 0 && sizing.method_area_has_grown(unloadable_metadata_bytes())) {
-    collect(thread, Collection::Full, "Metadata GC Threshold");
-  }
+  static std::atomic<i64> mirrors_until_look = 0;
+  if (mirrors_until_look-- > 0) return;
+  // A look passes over all loaders, so there are fewer as they get more.
+  const UnloadableMetadata metadata = unloadable_metadata();
+  mirrors_until_look = static_cast<i64>(32 + metadata.loaders / 16);
+  if (sizing.method_area_has_grown(metadata.bytes)) collect(thread, Collection::Full, "Metadata GC Threshold");
 }
 
 [[gnu::noinline]] Object* allocate_slowly(Thread& thread, const Class& type, std::size_t size) {

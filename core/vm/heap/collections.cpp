@@ -1,5 +1,7 @@
 #include "core/vm/heap/collections.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 #include <ctime>
@@ -98,7 +100,7 @@ void collect(Thread& thread, Collection kind, const char* cause) {
     mark_live_objects(SoftReferencePolicy{kind == Collection::LastResort ? 0 : sizing.free_after_last_full()});
     unload_unmarked_loaders(thread, [](const Class& type) { return is_class_marked(type); });
     compact_heap();
-    sizing.after_full(unloadable_metadata_bytes(), thread_seconds() - seconds_before, kind == Collection::Requested);
+    sizing.after_full(unloadable_metadata().bytes, thread_seconds() - seconds_before, kind == Collection::Requested);
   }
 
   SoftReferencePolicy::advance_clock();
@@ -109,14 +111,19 @@ void collect(Thread& thread, Collection kind, const char* cause) {
     collect(thread, Collection::Full, "Plugin Memory Limit");
 }
 
-void collect_fully(Thread& thread, const char* cause) { collect(thread, Collection::Requested, cause); }
+void collect_fully(Thread& thread, const char* cause) {
+  collect(thread, Collection::Requested, cause);
+  malloc_trim(0);  // Unloaded classes' arenas came from there.
+}
 
-std::size_t unloadable_metadata_bytes() {
-  std::size_t bytes = 0;
+UnloadableMetadata unloadable_metadata() {
+  UnloadableMetadata metadata;
   for_each_loader([&](const Loader& loader) {
-    if (!loader.permanent) bytes += sizeof(Loader) + loader.arena.size() + loader.record_bytes;
+    if (loader.permanent) return;
+    ++metadata.loaders;
+    metadata.bytes += sizeof(Loader) + loader.arena.size() + loader.record_bytes;
   });
-  return bytes;
+  return metadata;
 }
 
 u64 collection_count() { return collections_so_far.load(std::memory_order_relaxed); }

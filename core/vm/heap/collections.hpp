@@ -16,7 +16,11 @@ enum class Collection : u8 {
 void collect(Thread& thread, Collection kind, const char* cause);
 
 // The part of the method area that a full collection might free.
-std::size_t unloadable_metadata_bytes();
+struct UnloadableMetadata {
+  std::size_t loaders = 0;
+  std::size_t bytes = 0;
+};
+UnloadableMetadata unloadable_metadata();
 
 // How many there have been; it tells a thread whether another has collected while it waited.
 u64 collection_count();

@@ -6,11 +6,14 @@
 #include "core/vm/heap/live_map.hpp"
 #include "core/vm/heap/object_slots.hpp"
 #include "core/vm/heap/roots.hpp"
+#include "core/vm/heap/workers.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/loading/loader.hpp"
 
 namespace jarhost::vm {
 namespace {
+
+constexpr std::size_t kBytesCompactedAlone = 4 * kMiB;
 
 // Not idempotent: each cell must pass through here exactly once.
 struct Forwarder {
@@ -35,29 +38,72 @@ void forward_roots(const Forwarder& forward) {
   });
 }
 
-// Each stretch of adjacent live objects is updated in place and then moved as a whole, while it is still in the cache.
-std::uintptr_t slide(const Space& space, std::uintptr_t destination, const Forwarder forward) {
-  constexpr std::size_t kStretchSize = 32 * kKiB;
-  const std::uintptr_t end = space.top;
-  for (std::uintptr_t first = forward.map.next_marked(space.start, end); first < end;) {
-    std::uintptr_t address = first;
-    do {
-      Object* object = object_at(address);
-      const Class& type = object->type();
-      const std::size_t size = size_in_heap(object, type);
-      for_each_slot(object, type, forward);
-      if (is_reference_layout(type.layout)) [[unlikely]]
-        forward(referent_slot(object));
-      note_old_object(destination + (address - first), size);
-      address += size;
-    } while (address < end && address - first < kStretchSize && forward.map.is_marked(encode(object_at(address))));
-    if (destination != first) {
-      std::memmove(reinterpret_cast<void*>(destination), reinterpret_cast<void*>(first), address - first);
-    }
-    destination += address - first;
-    first = forward.map.next_marked(address, end);
+// Whole objects: it starts at one, or in garbage.
+struct Region {
+  std::uintptr_t start;
+  std::uintptr_t end;
+};
+
+// Small enough to be still in the cache when it is moved. Only the old generation knows where its objects start.
+std::vector<Region> split_into_regions() {
+  constexpr std::size_t kRegionSize = 256 * kKiB;
+  std::vector<Region> regions;
+  std::uintptr_t start = spaces.old.start;
+  for (std::uintptr_t border = start + kRegionSize; border < spaces.old.top; border += kRegionSize) {
+    const std::uintptr_t end =
+        live_map.is_marked(encode(object_at(border))) ? address_of(decode(object_covering(border))) : border;
+    if (end > start) regions.push_back({std::exchange(start, end), end});
   }
-  return destination;
+  regions.push_back({start, spaces.old.top});
+  for (const Space* young : {&spaces.from(), &spaces.eden}) regions.push_back({young->start, young->top});
+  return regions;
+}
+
+void update_region(Region region, const Forwarder forward) {
+  std::uintptr_t address = forward.map.next_marked(region.start, region.end);
+  if (address == region.end) return;
+  std::uintptr_t destination = address_of(decode(forward.map.destination_of(encode(object_at(address)))));
+  while (address < region.end) {
+    Object* object = object_at(address);
+    const Class& type = object->type();
+    const std::size_t size = size_in_heap(object, type);
+    for_each_slot(object, type, forward);
+    if (is_reference_layout(type.layout)) [[unlikely]]
+      forward(referent_slot(object));
+    note_old_object(destination, size);
+    destination += size;
+    address = forward.map.next_marked(address + size, region.end);
+  }
+}
+
+void move_region(Region region) {
+  for (std::uintptr_t first = live_map.next_marked(region.start, region.end); first < region.end;) {
+    const std::uintptr_t end = live_map.next_unmarked(first, region.end);
+    void* destination = decode(live_map.destination_of(encode(object_at(first))));
+    if (address_of(destination) != first) std::memmove(destination, reinterpret_cast<void*>(first), end - first);
+    first = live_map.next_marked(end, region.end);
+  }
+}
+
+// Regions are updated in any order, but moved in theirs, since each may land on those before it.
+void slide(const Forwarder& forward, bool in_parallel) {
+  const std::vector<Region> regions = split_into_regions();
+  std::atomic<u32> taken = 0;
+  std::atomic<u32> moved = 0;
+  const auto work = [&] {
+    for (u32 number = taken++; number < regions.size(); number = taken++) {
+      update_region(regions[number], forward);
+      for (u32 seen = moved; seen != number; seen = moved) moved.wait(seen);
+      move_region(regions[number]);
+      ++moved;
+      moved.notify_all();
+    }
+  };
+  if (in_parallel) {
+    run_with_helpers(work, work);
+  } else {
+    work();
+  }
 }
 
 }  // namespace
@@ -69,8 +115,7 @@ void compact_heap() {
 
   const Forwarder forward;
   forward_roots(forward);
-  std::uintptr_t destination = spaces.old.start;
-  for (const Space* space : sources) destination = slide(*space, destination, forward);
+  slide(forward, has_helpers() && new_top - spaces.old.start > kBytesCompactedAlone);
 
   clear_table(card_of(object_at(spaces.old.start)), align_up(spaces.old.used(), kCardSize) >> kCardShift);
   for (Space* space : sources) {

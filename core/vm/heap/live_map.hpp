@@ -2,7 +2,10 @@
 // its address after compaction, so no object needs a forwarding pointer and the heap is passed over only once.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <bit>
+#include <utility>
 
 #include "core/vm/heap/spaces.hpp"
 
@@ -14,33 +17,38 @@ class LiveMap {
 
   [[nodiscard]] bool is_marked(Ref ref) const { return (bits_[block_of(ref)] >> bit_of(ref) & 1) != 0; }
 
-  // The first word is marked when the object is found, and the rest when it is scanned.
-  bool try_mark(Ref ref) {
-    u64& block = bits_[block_of(ref)];
+  // The first word is marked when the object is found, and the rest when it is scanned. `is_shared` says whether other
+  // threads are marking too.
+  [[gnu::always_inline]] bool try_mark(Ref ref, bool is_shared = false) {
+    const std::atomic_ref block{bits_[block_of(ref)]};
     const u64 bit = u64{1} << bit_of(ref);
-    if ((block & bit) != 0) return false;
-    block |= bit;
+    const u64 before = block.load(std::memory_order_relaxed);
+    if ((before & bit) != 0) return false;
+    if (is_shared) return (block.fetch_or(bit, std::memory_order_relaxed) & bit) == 0;
+    block.store(before | bit, std::memory_order_relaxed);
     return true;
   }
-  void mark_extent(Ref ref, std::size_t size) {
+  [[gnu::always_inline]] void mark_extent(Ref ref, std::size_t size, bool is_shared) {
+    const auto add = [is_shared](u64& block, u64 bits) {
+      if (is_shared) {
+        std::atomic_ref{block}.fetch_or(bits, std::memory_order_relaxed);
+      } else {
+        block |= bits;
+      }
+    };
     u64* block = &bits_[block_of(ref)];
     u64 mask = ~u64{0} << bit_of(ref);
     std::size_t end = bit_of(ref) + (size >> kRefShift);
-    for (; end > 64; end -= 64) {
-      *block++ |= mask;
-      mask = ~u64{0};
-    }
-    *block |= mask & ~u64{0} >> (64 - end);
+    for (; end > 64; end -= 64) add(*block++, std::exchange(mask, ~u64{0}));
+    add(*block, mask & ~u64{0} >> (64 - end));
   }
 
-  // The first marked word from `address` on, or else `end`.
+  // The first such word from `address` on, or else `end`.
   [[nodiscard]] std::uintptr_t next_marked(std::uintptr_t address, std::uintptr_t end) const {
-    for (; address < end; address = (address | (kBlockSize - 1)) + 1) {
-      const Ref ref = encode(object_at(address));
-      const u64 rest = bits_[block_of(ref)] >> bit_of(ref);
-      if (rest != 0) return address + (static_cast<std::uintptr_t>(std::countr_zero(rest)) << kRefShift);
-    }
-    return end;
+    return next(address, end, 0);
+  }
+  [[nodiscard]] std::uintptr_t next_unmarked(std::uintptr_t address, std::uintptr_t end) const {
+    return next(address, end, ~u64{0});
   }
   // The end of the stretch at the space's start that holds no garbage, give or take a block.
   [[nodiscard]] Ref dense_prefix_end(const Space& space) const;
@@ -59,6 +67,14 @@ class LiveMap {
 
   static u32 block_of(Ref ref) { return static_cast<u32>(ref) / 64; }
   static u32 bit_of(Ref ref) { return static_cast<u32>(ref) % 64; }
+  [[nodiscard]] std::uintptr_t next(std::uintptr_t address, std::uintptr_t end, u64 inversion) const {
+    for (; address < end; address = (address | (kBlockSize - 1)) + 1) {
+      const Ref ref = encode(object_at(address));
+      const u64 rest = (bits_[block_of(ref)] ^ inversion) >> bit_of(ref);
+      if (rest != 0) return std::min(end, address + (static_cast<std::uintptr_t>(std::countr_zero(rest)) << kRefShift));
+    }
+    return end;
+  }
   // Without -mpopcnt the compiler calls a slow routine; every processor that can run the JIT has the instruction.
   static u32 count_ones(u64 word) {
 #ifdef __x86_64__

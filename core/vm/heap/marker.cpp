@@ -6,20 +6,25 @@
 // plugin's own turn. So a plugin is charged for what only it keeps alive.
 #include "core/vm/heap/marker.hpp"
 
+#include <mutex>
 #include <unordered_map>
 
 #include "core/vm/control/husks.hpp"
+#include "core/vm/control/memory_limits.hpp"
 #include "core/vm/control/owner.hpp"
 #include "core/vm/control/ownership.hpp"
 #include "core/vm/heap/live_map.hpp"
 #include "core/vm/heap/object_slots.hpp"
 #include "core/vm/heap/roots.hpp"
-#include "core/vm/heap/work_stack.hpp"
+#include "core/vm/heap/workers.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/loading/loader.hpp"
 
 namespace jarhost::vm {
 namespace {
+
+constexpr unsigned kObjectsMarkedAlone = 50'000;
+constexpr unsigned kObjectsPerRound = 512;
 
 // Such a loader does not keep its classes: each lives for its own instances, mirror and subtypes.
 bool holds_classes_weakly(const Loader& loader) {
@@ -63,6 +68,14 @@ class Marker {
     bool is_due = false;
   };
 
+  // One thread's part.
+  struct Tracer {
+    WorkStack<Ref> objects;
+    WorkExchange<Ref>* exchange = nullptr;  // Set while other threads are marking too.
+    std::size_t bytes = 0;
+    std::size_t count = 0;
+  };
+
   void mark_roots() {
     for_each_loader([](Loader& loader) { loader.marked = false; });
     for_each_loader([this](Loader& loader) {
@@ -84,9 +97,10 @@ class Marker {
     return share;
   }
 
-  [[gnu::always_inline]] void mark(Ref ref) {
-    if (ref != Ref::Null && map_.try_mark(ref)) objects_.push(ref);
+  [[gnu::always_inline]] void mark(Tracer& tracer, Ref ref) {
+    if (ref != Ref::Null && map_.try_mark(ref, tracer.exchange != nullptr)) tracer.objects.push(ref);
   }
+  void mark(Ref ref) { mark(leader_, ref); }
 
   void mark_loader(Loader& loader) {
     if (loader.marked.load(std::memory_order_relaxed)) return;
@@ -95,21 +109,21 @@ class Marker {
   }
 
   // False if the object waits for its owner's turn.
-  [[gnu::noinline]] bool scan_owned(Object* object, const Loader& home) {
+  bool scan_owned(Tracer& tracer, Object* object, const Loader& home) {
     if (home.owner != turn_) {
       due_share(home.owner).waiting.push_back(encode(object));
       return false;
     }
     if (!home.owner->hollow.load(std::memory_order_relaxed)) return true;
     const Class& type = object->type();
-    mark(type.mirror_ref);
+    mark(tracer, type.mirror_ref);
     if (type.is_revoked()) cut_husk_references(object);
     if (type.layout != Layout::Mirror) return true;
     const Class& denoted = class_of_mirror(object);
     for (const Class* related : {denoted.super, denoted.component}) {
-      if (related != nullptr) mark(related->mirror_ref);
+      if (related != nullptr) mark(tracer, related->mirror_ref);
     }
-    for (const Class* interface : denoted.direct_interfaces) mark(interface->mirror_ref);
+    for (const Class* interface : denoted.direct_interfaces) mark(tracer, interface->mirror_ref);
     return true;
   }
 
@@ -118,7 +132,7 @@ class Marker {
     return shares_[turn_].has_soft_referents = true;
   }
 
-  void scan_referent(Object* reference, Layout layout) {
+  void scan_referent(Tracer& tracer, Object* reference, Layout layout) {
     const Ref referent = referent_slot(reference);
     if (referent == Ref::Null) return;
     if (has_owners_ && layout <= Layout::WeakReference) {
@@ -129,56 +143,89 @@ class Marker {
     }
     if (map_.is_marked(referent)) return;
     if (layout == Layout::SoftReference ? keeps_softly(reference) : awaits_finalization(reference)) {
-      mark(referent);
+      mark(tracer, referent);
     } else {
       references_.add(reference, layout);
     }
   }
 
-  // All but a plain instance or array of a class that no plugin owns. False if it waits for its owner's turn.
-  [[gnu::noinline]] bool scan_special(Object* object, const Class& type) {
-    if (const Loader& home = home_of(object); home.owner != nullptr && !scan_owned(object, home)) return false;
+  // All that takes more than following an object's slots, one thread at a time. False if it waits for its owner's turn.
+  [[gnu::noinline]] bool scan_special(Tracer& tracer, Object* object, const Class& type) {
+    const std::lock_guard lock{mutex_};
+    if (const Loader& home = home_of(object); home.owner != nullptr && !scan_owned(tracer, object, home)) return false;
+    mark_loader(*type.home);
     if (Loader* denoted = loader_denoted_by(object)) mark_loader(*denoted);
-    if (is_reference_layout(type.layout)) scan_referent(object, type.layout);
+    if (is_reference_layout(type.layout)) scan_referent(tracer, object, type.layout);
+    if (&type == direct_buffer_) tracer.bytes += native_bytes_of(object);
     return true;
   }
 
-  [[gnu::always_inline]] void scan(Ref ref) {
+  [[gnu::always_inline]] void scan(Tracer& tracer, Ref ref) {
     Object* object = decode(ref);
     const Class& type = object->type();
-    const bool is_plain = type.layout == Layout::Plain || type.layout >= Layout::ReferenceArray;
-    if (!is_plain || type.home->owner != nullptr) [[unlikely]] {
-      if (!scan_special(object, type)) return;
+    const Loader& home = *type.home;
+    const bool is_plain = (type.layout == Layout::Plain || type.layout >= Layout::ReferenceArray) &&
+                          home.marked.load(std::memory_order_relaxed) && &type != direct_buffer_ &&
+                          (home.owner == nullptr || home.owner == plain_owner_);
+    if (!is_plain) [[unlikely]] {
+      if (!scan_special(tracer, object, type)) return;
     }
     const std::size_t size = size_in_heap(object, type);
-    bytes_ += size;
-    ++count_;
-    map_.mark_extent(ref, size);
-    mark_loader(*type.home);
+    tracer.bytes += size;
+    ++tracer.count;
+    map_.mark_extent(ref, size, tracer.exchange != nullptr);
     for_each_slot(
-        object, type, [this](Ref & slot) __attribute__((always_inline)) { mark(slot); });
+        object, type, [&](Ref & slot) __attribute__((always_inline)) { mark(tracer, slot); });
   }
 
-  // Each object waits in a short queue while its header is fetched from memory.
-  void drain_objects() {
+  // Takes up to `most` objects off the stack. Each waits in a short queue while its header is fetched from memory.
+  [[gnu::noinline]] void scan_some(Tracer& tracer, unsigned most) {
     constexpr unsigned kQueueSize = 8;
     std::array<Ref, kQueueSize> queue{};
     for (unsigned head = 0, tail = 0;;) {
-      while (tail - head < kQueueSize && !objects_.empty()) {
-        const Ref ref = objects_.pop();
+      while (tail - head < kQueueSize && tail < most && !tracer.objects.empty()) {
+        const Ref ref = tracer.objects.pop();
         __builtin_prefetch(decode(ref));
         queue[tail++ % kQueueSize] = ref;
       }
       if (head == tail) return;
-      scan(queue[head++ % kQueueSize]);
+      scan(tracer, queue[head++ % kQueueSize]);
     }
+  }
+
+  void take_part(Tracer& tracer, WorkExchange<Ref>& exchange) {
+    tracer.exchange = &exchange;
+    do {
+      for (; !tracer.objects.empty(); exchange.offer(tracer.objects)) scan_some(tracer, kObjectsPerRound);
+    } while (exchange.refill(tracer.objects));
+    tracer.exchange = nullptr;
+  }
+
+  void drain_objects() {
+    do {
+      scan_some(leader_, kObjectsMarkedAlone);
+    } while (!leader_.objects.empty() && !has_helpers());
+    if (leader_.objects.empty()) return;
+    WorkExchange<Ref> exchange;
+    Share& share = shares_[turn_];
+    exchange.join();
+    run_with_helpers([&] { take_part(leader_, exchange); },
+                     [&] {
+                       Tracer helper;
+                       exchange.join();
+                       take_part(helper, exchange);
+                       const std::lock_guard lock{mutex_};
+                       share.bytes += helper.bytes;
+                       share.objects += helper.count;
+                     });
   }
 
   void take_turn(Owner* owner) {
     turn_ = owner;
+    plain_owner_ = owner != nullptr && owner->hollow ? nullptr : owner;
     Share& share = shares_[owner];
     share.is_due = false;
-    for (const Ref ref : std::exchange(share.waiting, {})) objects_.push(ref);
+    for (const Ref ref : std::exchange(share.waiting, {})) leader_.objects.push(ref);
     for (Thread* thread : std::exchange(share.threads, {})) {
       visit_thread_roots(*thread, [this](Ref& cell) { mark(cell); });
     }
@@ -192,8 +239,8 @@ class Marker {
       }
       for (Loader* other : loader.dependencies) mark_loader(*other);
     }
-    share.bytes += std::exchange(bytes_, 0);
-    share.objects += std::exchange(count_, 0);
+    share.bytes += std::exchange(leader_.bytes, 0);
+    share.objects += std::exchange(leader_.count, 0);
   }
 
   void drain() {
@@ -208,13 +255,15 @@ class Marker {
   const SoftReferencePolicy& soft_references_;
   const bool has_owners_ = any_owner_exists();
   LiveMap map_ = live_map;
-  WorkStack<Ref> objects_;
+  const Class* const direct_buffer_ = has_owners_ ? direct_buffer_class() : nullptr;
+  Owner* turn_ = nullptr;
+  const Owner* plain_owner_ = nullptr;  // The same, unless its instances are husks.
+  alignas(64) Tracer leader_;
+
+  // Guards what follows while helpers are at work.
+  alignas(64) std::mutex mutex_;
   std::vector<Loader*> loaders_;
   DiscoveredReferences references_;
-
-  Owner* turn_ = nullptr;
-  std::size_t bytes_ = 0;
-  std::size_t count_ = 0;
   std::unordered_map<Owner*, Share> shares_;
   std::vector<Owner*> due_;
 };

@@ -22,12 +22,11 @@ constexpr std::size_t kModestYoungSize = 60 * kMiB;
 constexpr std::size_t kLeastHeadroom = 10 * kMiB;
 constexpr std::size_t kLeastMethodAreaHeadroom = 8 * kMiB;
 constexpr std::size_t kMostSurvivorParts = 3;
-// Addresses beyond the maximum, for what the VM allocates while it reports that the heap is full.
-constexpr std::size_t kOldSlack = 16 * kMiB;
 constexpr std::size_t kSpaceAlignment = 2 * kMiB;
 
-constexpr double kDearShare = 0.03;
-constexpr double kCheapShare = 0.002;
+constexpr double kDearShare = 0.04;
+// Allocation is much quicker in an eden that fits the processor's cache, so a large one must earn its keep.
+constexpr double kCheapShare = 0.01;
 
 // Inside a container, its own group is the root of the hierarchy.
 std::size_t usable_memory() {
@@ -62,7 +61,9 @@ bool Sizing::initialize() {
   most_young_ = std::min({most_young_, std::max(wanted, kSmallestHeap) / 2, (kHeapLimit - kHeapBase) / 4});
   const std::size_t eden_size = align_up(most_young_, kSpaceAlignment);
   const std::size_t survivor_size = align_up(most_young_ * kMostSurvivorParts / 10, kSpaceAlignment);
-  const std::size_t addressable = kHeapLimit - kHeapBase - eden_size - 2 * survivor_size - kOldSlack - kSpaceAlignment;
+  // Addresses beyond the maximum: for the gaps that promotion leaves, and for reporting that the heap is full.
+  const std::size_t slack = align_up(16 * kMiB + most_young_ / 8, kSpaceAlignment);
+  const std::size_t addressable = kHeapLimit - kHeapBase - eden_size - 2 * survivor_size - slack - kSpaceAlignment;
   max_heap_ = align_up(std::clamp(wanted, kSmallestHeap, addressable), kSpaceAlignment);
 
   least_young_ = std::min(most_young_, std::max(kFirstYoungSize, vm_options.initial_heap / 3));
@@ -70,7 +71,7 @@ bool Sizing::initialize() {
   initial_heap_ = std::min(max_heap_, std::max(vm_options.initial_heap, young_ + kLeastHeadroom));
   old_threshold_ = initial_heap_ - young_;
   method_area_threshold_ = kLeastMethodAreaHeadroom;
-  if (!reserve_spaces(max_heap_ + kOldSlack, eden_size, survivor_size)) return false;
+  if (!reserve_spaces(max_heap_ + slack, eden_size, survivor_size)) return false;
   apply();
   return true;
 }

@@ -1,6 +1,7 @@
 // What a trace has yet to look at. Unlike std::vector's, its push is small enough to be inlined everywhere.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -18,6 +19,15 @@ class WorkStack {
     *top_++ = item;
   }
   T pop() { return *--top_; }
+
+  // Every other one of the oldest, which tend to lead to the most work.
+  void give_half(std::vector<T>& receiver) {
+    constexpr std::size_t kMostGiven = 2048;
+    const std::size_t count = std::min(size() / 2, kMostGiven);
+    for (std::size_t i = 0; i < count; ++i) receiver.push_back(items_[2 * i]);
+    // The newest fill the holes, so that the cost does not grow with the stack.
+    for (std::size_t i = count; i-- > 0;) items_[2 * i] = pop();
+  }
 
  private:
   [[gnu::noinline]] void grow() {

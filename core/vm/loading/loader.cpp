@@ -29,16 +29,6 @@ LoaderList& loader_list() {
 
 bool counts_as_loaded(const Class& type) { return !type.is_array() && !type.is_primitive(); }
 
-void note_unloading(Class& type) {
-  if (type.is_array() && type.component->array_type == &type) type.component->array_type = nullptr;
-  if (!counts_as_loaded(type)) return;
-  ++loader_list().classes_unloaded;
-  if (vm_options.verbose_class) {
-    log_line("class,unload",
-             fmt::format("unloading class {} {:#018x}", type.java_name(), static_cast<u32>(id_of(&type))));
-  }
-}
-
 }  // namespace
 
 Loader::Loader(Object* object, Owner* owned_by) : object_ref(encode(object)), owner(nullptr) {
@@ -128,6 +118,15 @@ void for_each_loader(FunctionRef<void(Loader&)> visit) {
   for (Loader* loader : loader_list().all) visit(*loader);
 }
 
+void report_unloading(const Class& type) {
+  if (!counts_as_loaded(type) || type.is_revoked()) return;
+  ++loader_list().classes_unloaded;
+  if (vm_options.verbose_class) {
+    log_line("class,unload",
+             fmt::format("unloading class {} {:#018x}", type.java_name(), static_cast<u32>(id_of(&type))));
+  }
+}
+
 void unload_unmarked_loaders(Thread& thread, FunctionRef<bool(const Class&)> is_marked) {
   std::vector<Loader*> going;
   std::vector<Loader*> losing_classes;
@@ -153,7 +152,10 @@ void unload_unmarked_loaders(Thread& thread, FunctionRef<bool(const Class&)> is_
       return true;
     });
   }
-  for (Class* type : unloaded) note_unloading(*type);
+  for (Class* type : unloaded) {
+    report_unloading(*type);
+    if (type->is_array() && type->component->array_type == type) type->component->array_type = nullptr;
+  }
   for (Loader* loader : going) release_modules(*loader);
   for (Class* type : unloaded) free_class_record(*type);
   for (Loader* loader : going) delete loader;

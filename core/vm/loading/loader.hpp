@@ -87,6 +87,9 @@ void for_each_loader(FunctionRef<void(Loader&)> visit);
 // loader that is not marked, and a revoked loader's classes that are not.
 void unload_unmarked_loaders(Thread& thread, FunctionRef<bool(const Class&)> is_marked);
 
+// Counts and logs a class that is about to be revoked or collected, whichever comes first.
+void report_unloading(const Class& type);
+
 struct MethodAreaUsage {
   std::size_t loaders;
   std::size_t bytes;

@@ -20,11 +20,13 @@ final class LimitsChecks {
 
     public static void aGrowingPluginIsStopped() throws Exception {
         Plugin neighbour = new Plugin();
-        Plugin plugin = new Plugin(16 * MIB, 0);
-        thrownBy(IllegalStateException.class, plugin.make("Limits$Growth"));
-        check(plugin.stopReason() == StopReason.MEMORY_LIMIT, "it is stopped for its limit");
-        check(neighbour.stopReason() == StopReason.NONE, "its neighbour is not");
-        plugin.unload();
+        for (String name : new String[] {"Limits$Growth", "Limits$DirectGrowth"}) {
+            Plugin plugin = new Plugin(16 * MIB, 0);
+            thrownBy(IllegalStateException.class, plugin.make(name));
+            check(plugin.stopReason() == StopReason.MEMORY_LIMIT, name + " is stopped for its limit");
+            check(neighbour.stopReason() == StopReason.NONE, "its neighbour is not");
+            plugin.unload();
+        }
     }
 
     public static void aSoftCacheGivesWayFirst() throws Exception {

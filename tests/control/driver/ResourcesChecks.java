@@ -32,6 +32,18 @@ final class ResourcesChecks {
         check(child.waitFor() != 0, "the child was ended");
     }
 
+    public static void aReadOfAnothersStreamIsCancelled() throws Exception {
+        Process echo = new ProcessBuilder("cat").start();
+        Shared.input = echo.getInputStream();
+        Plugin plugin = new Plugin();
+        plugin.call("Resources$BorrowedReader");
+        Thread.sleep(100);
+        plugin.unload();
+        echo.getOutputStream().write('x');
+        echo.getOutputStream().close();
+        check(Shared.input.read() == 'x', "the stream still works");
+    }
+
     public static void aLibraryLoadsAgainAfresh() throws Exception {
         for (int round = 0; round < 3; round++) {
             Plugin plugin = new Plugin();

@@ -1,5 +1,6 @@
 package driver;
 
+import java.io.InputStream;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -10,6 +11,7 @@ public final class Shared {
     public static final Semaphore STARTED = new Semaphore(0);
     public static final ReentrantLock LOCK = new ReentrantLock();
     public static final Object MONITOR = new Object();
+    public static volatile InputStream input;
     public static volatile boolean handlerRan;
 
     public static final class LazyPool {

@@ -1,6 +1,7 @@
 package plugins;
 
 import java.lang.ref.SoftReference;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -24,6 +25,12 @@ public final class Limits {
                     KEPT.add(ignored);
                 }
             }
+        }
+    }
+
+    public static final class DirectGrowth implements Callable<Object> {
+        public Object call() {
+            while (true) KEPT.add(ByteBuffer.allocateDirect(100_000));
         }
     }
 

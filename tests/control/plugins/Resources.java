@@ -1,9 +1,11 @@
 package plugins;
 
+import driver.Shared;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.lang.ref.WeakReference;
 import java.net.DatagramSocket;
@@ -22,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.ZipFile;
 
 public final class Resources {
@@ -49,6 +52,17 @@ public final class Resources {
         }
     }
 
+    /** Blocks on a stream that is not its own, as a reader of standard input does. */
+    public record BorrowedReader(InputStream stream) implements Callable<Object> {
+        public BorrowedReader() {
+            this(Shared.input);
+        }
+
+        public Object call() {
+            return Threads.startStubborn(stream::read).getName();
+        }
+    }
+
     public static final class NativeLibrary implements Callable<Object> {
         private static native int keep(Object object);
 
@@ -71,7 +85,7 @@ public final class Resources {
             for (int seen = 0; seen < 20; ) {
                 StackTraceElement[] stack = thread.getStackTrace();
                 seen = stack.length > 0 && stack[0].getMethodName().equals("awaitFile") ? seen + 1 : 0;
-                java.util.concurrent.locks.LockSupport.parkNanos(5_000_000);
+                LockSupport.parkNanos(5_000_000);
             }
             return signal;
         }

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "core/vm/base/memory.hpp"
+#include "core/vm/control/memory_limits.hpp"
 #include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/jdk/reflection.hpp"
@@ -69,7 +70,10 @@ void fence(Thread& /*thread*/) {
 i64 reallocate_memory(Thread& /*thread*/, Unsafe, i64 address, i64 size) {
   return reinterpret_cast<i64>(std::realloc(reinterpret_cast<void*>(address), size));
 }
-i64 allocate_memory(Thread& thread, Unsafe unsafe, i64 size) { return reallocate_memory(thread, unsafe, 0, size); }
+i64 allocate_memory(Thread& thread, Unsafe unsafe, i64 size) {
+  note_native_allocation(thread, size);
+  return reallocate_memory(thread, unsafe, 0, size);
+}
 void free_memory(Thread& /*thread*/, Unsafe, i64 address) { std::free(reinterpret_cast<void*>(address)); }
 
 void set_memory(Thread& /*thread*/, Unsafe, Object* base, i64 offset, i64 size, u8 value) {
