@@ -11,7 +11,7 @@
 namespace jarhost::vm::jit {
 namespace {
 
-constexpr i32 kRoundsToWarm = 2000;
+constexpr i32 kRoundsToWarm = 600;
 constexpr i32 kRoundsToReplace = 20'000;
 constexpr i32 kRoundsToEnter = 50;
 constexpr i32 kCallsToWait = 200;
