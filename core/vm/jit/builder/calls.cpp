@@ -14,11 +14,12 @@ constexpr u32 kTrivialSize = 12;
 constexpr u32 kSmallSize = 40;
 constexpr u32 kHotSize = 330;
 // Sizes in nodes: of a callee's own full code, and of the graph so far.
-constexpr u32 kLargeCodeSize = 350;
-constexpr u32 kRoomForHot = 2000;
-constexpr u32 kRoomForSmall = 4000;
+constexpr u32 kSmallCodeSize = 25;
+constexpr u32 kLargeCodeSize = 250;
+constexpr u32 kRoomForHot = 1600;
+constexpr u32 kRoomForSmall = 3000;
 constexpr u32 kRoomForForced = 12'000;
-constexpr int kDeepestInlining = 14;
+constexpr int kDeepestInlining = 18;
 // Runs of a call for each run of the root.
 constexpr float kHotFrequency = 0.2F;
 constexpr float kColdFrequency = 0.005F;
@@ -101,58 +102,62 @@ Node* Builder::call_virtual(Method& resolved, Class* named, Arguments arguments,
   }
   if (profile == nullptr) return dispatch(resolved, named, arguments);
   if (!is_quick()) return call_by_profile(resolved, named, arguments, *profile);
-  if (profile->others <= 4 * (profile->counts[0] + profile->counts[1])) record_class(*profile, arguments[0]);
+  record_class(*profile, arguments[0]);
   return dispatch(resolved, named, arguments);
 }
 
 Node* Builder::call_by_profile(Method& resolved, Class* named, Arguments arguments, const TypeProfile& live_profile) {
   struct Candidate {
-    Class* type;
+    Condition matches;
     Method* target;
     float weight;
   };
   const TypeProfile profile = live_profile;
-  float total = static_cast<float>(profile.counts[0]) + static_cast<float>(profile.counts[1]) +
-                static_cast<float>(profile.others);
+  const Class& required = named != nullptr ? *named : *resolved.holder;
+  float total = static_cast<float>(u64{profile.counts[0]} + profile.counts[1] + profile.others);
   bool is_complete = profile.others == 0 && !has_failed(Reason::Type);
+  Node* receiver_class = class_of(arguments[0]);
   List<Candidate> candidates;
   for (int i = 0; i < 2 && profile.types[i] != ClassId::None; ++i) {
-    const auto weight = static_cast<float>(profile.counts[i]);
     Class* type = unit.profiled_class(profile.types[i]);
-    const bool fits =
-        type != nullptr && type->is_subtype_of(*resolved.holder) && (named == nullptr || type->is_subtype_of(*named));
-    Method* target = fits ? try_select_method(*type, resolved) : nullptr;
-    Condition test{Cond::Eq, class_of(arguments[0]), int_constant(static_cast<u32>(profile.types[i]))};
-    if (target == nullptr || !decide(test).value_or(true)) {
+    Method* target = type != nullptr && type->is_subtype_of(required) ? try_select_method(*type, resolved) : nullptr;
+    Condition test{Cond::Eq, receiver_class, int_constant(static_cast<u32>(profile.types[i]))};
+    if (target != nullptr && decide(test).value_or(true)) {
+      candidates.push(
+          unit.zone,
+          {{Cond::Eq, receiver_class, class_constant(*type)}, target, static_cast<float>(profile.counts[i])});
+    } else {
       is_complete = false;
-    } else if (is_complete || weight >= 0.3F * total) {
-      candidates.push(unit.zone, {type, target, weight});
     }
   }
+  // Classes that inherit one method share its code, behind a test for its holder.
+  const bool share_target = candidates.size() == 2 && candidates[0].target == candidates[1].target;
+  for (Candidate& candidate : candidates) {
+    Class& holder = *candidate.target->holder;
+    if ((is_complete && !share_target) || (!share_target && !holder.is(kAccAbstract)) ||
+        holder.display_index == kDisplaySize || !holder.is_subtype_of(required) ||
+        assume_only_target(unit, holder, resolved) != candidate.target)
+      continue;
+    candidate.matches = {Cond::Subtype, receiver_class, class_constant(holder)};
+    candidate.weight += 0.3F * static_cast<float>(profile.others);
+    if (!share_target) continue;
+    candidate.weight += candidates.pop().weight;
+    break;
+  }
+  if (!is_complete) candidates.remove_if([&](const Candidate& candidate) { return candidate.weight < 0.25F * total; });
   if (candidates.size() == 2 && candidates[0].weight < candidates[1].weight) std::swap(candidates[0], candidates[1]);
-  // Classes that share a method share its code, behind a test for its holder.
-  if (is_complete && candidates.size() == 2 && candidates[0].target == candidates[1].target) {
-    Method& target = *candidates[0].target;
-    Class& holder = *target.holder;
-    if (!holder.is_interface() && holder.is_subtype_of(named != nullptr ? *named : *resolved.holder) &&
-        assume_only_target(unit, holder, resolved) == &target) {
-      require({Cond::Subtype, class_of(arguments[0]), class_constant(holder)}, Reason::Type);
-      return call_direct(target, arguments);
-    }
-  }
 
   Join results;
   for (const Candidate& candidate : candidates) {
-    const Condition matches{Cond::Eq, class_of(arguments[0]), class_constant(*candidate.type)};
     if (is_complete && &candidate == &candidates.back()) {
-      require(matches, Reason::Type);
+      require(candidate.matches, Reason::Type);
       Node* result = call_direct(*candidate.target, arguments);
       if (results.blocks.empty()) return result;
       leave_to(results, result);
       break;
     }
-    const Fork sides = branch(matches, candidate.weight / (total + 1));
-    total -= candidate.weight;
+    const Fork sides = branch(candidate.matches, std::min(candidate.weight / (total + 1), 0.999F));
+    total = std::max(total - candidate.weight, 0.0F);
     resume(sides.taken);
     leave_to(results, call_direct(*candidate.target, arguments));
     resume(sides.other);
@@ -250,20 +255,22 @@ bool Builder::is_worth_inlining(const Method& target, Arguments arguments) const
     repeats += &frame->code == &code ? 1 : 0;
   if (frames > 60) return false;
   if (must_be_inlined(target)) return used < kRoomForForced && repeats < 8;
-  if (frame_->depth >= kDeepestInlining || repeats > 1) return false;
+  if (repeats > 1) return false;
+  const float frequency = block()->frequency;
   if (code.bytecode_size <= kTrivialSize && repeats == 0)
     return used < kRoomForForced && (!is_quick() || frame_->depth < 4);
-  if (is_quick())
-    return code.bytecode_size <= kSmallSize && frame_->depth < 1 && repeats == 0 && block()->frequency > kHotFrequency;
+  if (is_quick()) return code.bytecode_size <= kSmallSize && frame_->depth < 1 && repeats == 0 && frequency > 0.2F;
+  if (frequency < kColdFrequency || frame_->depth >= kDeepestInlining) return false;
 
-  const float frequency = block()->frequency;
+  // What a method's own code came to says more than its bytecode, much of which may never run.
+  const u32 full_size = history_of(*target.code).full_size;
+  if (full_size != 0 && full_size <= kSmallCodeSize) return used < kRoomForSmall;
+  if (code.bytecode_size <= kSmallSize && full_size <= kLargeCodeSize) return used < kRoomForSmall;
+  // The fuller the graph, the hotter a call must be.
+  if (frequency < kHotFrequency || used > (frequency > 3 ? kRoomForSmall : kRoomForHot)) return false;
   // A new object that is passed on may turn out not to be needed.
   const bool gets_new = std::ranges::count(arguments, Opcode::New, &Node::op) != 0;
-  if (frequency < kColdFrequency) return false;
-  const u32 full_size = history_of(*target.code).full_size;
-  if (code.bytecode_size <= kSmallSize && full_size <= kLargeCodeSize) return used < kRoomForSmall;
-  if (frequency < kHotFrequency || used > kRoomForHot) return false;
-  return code.bytecode_size <= kHotSize && full_size <= (gets_new ? 3 : 1) * kLargeCodeSize;
+  return code.bytecode_size <= (full_size != 0 ? 3 : 1) * kHotSize && full_size <= (gets_new ? 2 : 1) * kLargeCodeSize;
 }
 
 Node* Builder::call_direct(Method& target, Arguments arguments) {

@@ -175,7 +175,18 @@ void Builder::fork(const Condition& condition) {
   const u32 not_taken = insn.not_taken;
   if (!is_quick() && (taken == 0 || not_taken == 0) && taken + not_taken >= kRunsToTrust &&
       !has_failed(Reason::Unreached)) {
-    require(taken == 0 ? decided.negated() : decided, Reason::Unreached);
+    const Condition usual = taken == 0 ? decided.negated() : decided;
+    if (usual.a->op == Opcode::Phi && usual.a->block == block() && usual.b->is_constant()) {
+      // This stays a branch, with the phi in no state, so that the paths into it can be threaded.
+      const Fork sides = branch(usual, 1);
+      const Site unreached = site(Reason::Unreached);
+      resume(sides.other);
+      frame_->insn = taken == 0 ? insn.plus(insn.offset) : insn.next();
+      deoptimize(unreached, state_before());
+      resume(sides.taken);
+    } else {
+      require(usual, Reason::Unreached);
+    }
     return jump(taken == 0 ? insn.next() : target);
   }
   const Fork sides = branch(decided, weight_of(taken) / (weight_of(taken) + weight_of(not_taken)));

@@ -1,4 +1,5 @@
 // Methods of the JDK that become a few nodes, or a call of one of the backend's routines.
+#include "core/vm/jdk/known.hpp"
 #include "core/vm/jit/backend/backend.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 #include "core/vm/loading/loading.hpp"
@@ -42,6 +43,12 @@ Node* this_thread(Builder& b, Method& method, Arguments) {
                         {b.null(), b.current_thread(), offsetof(Thread, object_ref), Kind::Reference, kImmutable});
   node->type = {.klass = method.holder, .non_null = true};
   return b.add(node);
+}
+
+Node* refers_to(Builder& b, Method&, Arguments arguments) {
+  static KnownField<Object*> referent{"java/lang/ref/Reference", "referent"};
+  return b.test(
+      {Cond::Eq, b.load({arguments[0], nullptr, referent.offset(), Kind::Reference, kOrdered | kRaw}), arguments[1]});
 }
 
 Node* mirror_of_object(Builder& b, Method&, Arguments arguments) { return b.mirror_of(b.class_of(arguments[0])); }
@@ -263,6 +270,7 @@ constexpr Intrinsic kIntrinsics[]{
     {"java/lang/StringUTF16", "getChar", "([BI)C", get_utf16_unit},
     {"java/lang/StringUTF16", "putChar", "([BII)V", put_utf16_unit},
     {"java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", keep_alive},
+    {"java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", refers_to},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(Ljava/lang/Object;)Z", is_constant_object},
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", first_argument},
     {kPreconditionsClass, "checkIndex", "(IILjava/util/function/BiFunction;)I", checked_index},

@@ -6,7 +6,18 @@
 namespace jarhost::vm::jit {
 namespace {
 
-void record_profiled_class(TypeProfile* profile, ClassId type) { profile->record(type); }
+// Other classes wear the rarer of the two down and then take its place, so the commonest ones end up there.
+void record_profiled_class(TypeProfile* profile, ClassId type) {
+  if (profile->types[0] == type || profile->types[1] == type || profile->types[1] == ClassId::None)
+    return profile->record(type);
+  const int rarer = profile->counts[0] < profile->counts[1] ? 0 : 1;
+  ++profile->others;
+  if (profile->counts[rarer] > 1) {
+    --profile->counts[rarer];
+  } else {
+    profile->types[rarer] = type;
+  }
+}
 
 i32 is_spared_by_stress() {
   thread_local u64 seed = 1;

@@ -189,6 +189,10 @@ Node* Emitter::number(Node* node) {
 Node* Emitter::add(Node* node) {
   if (block_ == nullptr) return node;
   if (node->is(kPure)) {
+    for (Node*& input : node->inputs) {
+      if (input->facts == nullptr || input->kind != Kind::Int) continue;
+      if (const Type known = type_of(input); known.min == known.max) input = int_constant(known.min);
+    }
     if (Node* folded = fold(node)) return folded;
     if (node->kind == Kind::Int) {
       infer_range(node);

@@ -30,7 +30,11 @@ bool turn_into_guard(Compilation& unit, Block& block) {
   Node* branch = block.terminator();
   if (branch->op != Opcode::Branch) return false;
   for (u32 side = 0; side < 2; ++side) {
-    const Node* exit = block.successors[side]->nodes[0];
+    const Block* way_out = block.successors[side];
+    while (way_out->nodes[0]->op == Opcode::Goto && way_out->successors[0]->phis.empty() &&
+           !way_out->successors[0]->is_loop_header)
+      way_out = way_out->successors[0];
+    const Node* exit = way_out->nodes[0];
     if (exit->op != Opcode::Deoptimize) continue;
     const Condition stays = side == 0 ? Condition::of(*branch).negated() : Condition::of(*branch);
     branch->op = Opcode::Guard;
@@ -121,7 +125,9 @@ void remove_dead_nodes(Compilation& unit) {
 void prepare_for_backend(Compilation& unit) {
   bool changed = false;
   for (Block* block : unit.graph.blocks) {
-    block->nodes.remove_if([](const Node* node) { return node->op == Opcode::Anchor; });
+    block->nodes.remove_if([&](const Node* node) {
+      return node->op == Opcode::Anchor || (node->op == Opcode::Poll && block->loop == nullptr);
+    });
   }
   for (Block* block : unit.graph.blocks) {
     while (!block->nodes.empty() && (turn_into_guard(unit, *block) || absorb_successor(unit.zone, *block)))

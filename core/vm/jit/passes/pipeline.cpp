@@ -21,6 +21,7 @@ constexpr Pass kPipeline[]{
     {"phis", remove_redundant_phis, When::Always},
     {"dead", remove_dead_nodes, When::Full},
     {"thread", thread_branches, When::Full},
+    {"select", form_selects, When::Full},
     {"escape", replace_allocations, When::Full},
     {"types", type_loop_phis, When::FullWithLoops},
     {"rebuild", rebuild, When::Full},

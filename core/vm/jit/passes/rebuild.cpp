@@ -63,10 +63,17 @@ class Rebuilder : Emitter {
     }
   }
 
-  void go(Block& from, u32 successor) {
+  void go(const Block& from, u32 successor) {
     if (!is_reachable()) return;
     const Block& to = *from.successors[successor];
     const auto predecessor = static_cast<u32>(std::ranges::find(to.predecessors, &from) - to.predecessors.begin());
+    // Where paths meet only to branch on what this one has already decided, it goes straight on.
+    if (to.phis.empty() && to.nodes[0]->op == Opcode::Branch && to.predecessors.size() > 1 && !to.is_loop_header) {
+      Condition condition = Condition::of(*to.nodes[0]);
+      condition.a = replacement_of(condition.a);
+      condition.b = replacement_of(condition.b);
+      if (const std::optional<bool> holds = decide(condition)) return go(to, *holds ? 0 : 1);
+    }
     Place& place = places_[to.id];
     if (place.header == nullptr) return place.arrivals.push(unit_.zone, {suspend(), predecessor});
     for (Node* old : to.phis) add_input(old->link, replacement_of(old->in(predecessor)));
