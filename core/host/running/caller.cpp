@@ -67,6 +67,16 @@ bool Caller::is_host_thread(Ref thread) {
       all.slots, [&](const Caller* caller) { return caller != nullptr && caller->thread_.ref().is(thread); });
 }
 
+bool Caller::any_call_began_before(Clock::time_point moment) {
+  Callers& all = callers();
+  const std::lock_guard lock(all.mutex);
+  return std::ranges::any_of(all.slots, [&](Caller* caller) {
+    if (caller == nullptr) return false;
+    const std::lock_guard own(caller->mutex_);
+    return caller->instance_ != nullptr && caller->phase_ == Phase::InTime && caller->began_ < moment;
+  });
+}
+
 void Caller::enter(Instance& instance, Waiter* waiter, Clock::time_point now, bool keep_thread_locals) {
   const Callers& all = callers();
   env_->SetObjectField(thread_.get(), all.context_loader, instance.java_loader().get());
@@ -80,6 +90,7 @@ void Caller::enter(Instance& instance, Waiter* waiter, Clock::time_point now, bo
   const std::lock_guard lock(mutex_);
   instance_ = &instance;
   waiter_ = waiter;
+  began_ = now;
   deadline_ = now + instance.spec().limits.timeout;
   phase_ = Phase::InTime;
 }

@@ -16,6 +16,7 @@ class Caller {
   static Caller& current();
   static Caller* in_call();  // Null unless this thread is in a call.
   static bool is_host_thread(Ref thread);
+  static bool any_call_began_before(Clock::time_point moment);  // And is still under way.
   // The watchdog's round: interrupts calls that are past their deadline, then stops their plugin if the JVM can,
   // and gives up on those that still do not return.
   static void enforce_deadlines();
@@ -46,6 +47,7 @@ class Caller {
   std::mutex mutex_;  // Against the watchdog, for what follows.
   Instance* instance_ = nullptr;
   Waiter* waiter_ = nullptr;
+  Clock::time_point began_;
   Clock::time_point deadline_;
   Phase phase_ = Phase::InTime;
 };

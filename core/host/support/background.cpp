@@ -6,6 +6,15 @@
 
 namespace jarhost::host {
 
+void poll_until(Clock::duration patience, const std::function<bool()>& done) {
+  constexpr std::chrono::microseconds kLongestPause{10'000};
+  const Clock::time_point deadline = Clock::now() + patience;
+  for (std::chrono::microseconds pause{50}; !done() && Clock::now() < deadline;
+       pause = std::min(pause * 2, kLongestPause)) {
+    std::this_thread::sleep_for(pause);
+  }
+}
+
 void Background::run(std::function<void()> job) {
   const std::lock_guard lock(mutex_);
   std::thread([this, job = std::move(job)]() mutable {

@@ -9,6 +9,9 @@ namespace jarhost::host {
 
 using Clock = std::chrono::steady_clock;
 
+// For what gives no notice when it happens: asks often at first, then every few milliseconds.
+void poll_until(Clock::duration patience, const std::function<bool()>& done);
+
 // Jobs that each get a thread, and that are told to finish and waited for when this goes.
 class Background {
  public:

@@ -1,7 +1,6 @@
 // Threads that a plugin started are asked to end; threads that it only touched lose their references to it.
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "core/host/jvm/host_classes.hpp"
 #include "core/host/running/caller.hpp"
@@ -145,14 +144,12 @@ void call_on_thread(Ref thread, const char* method) {
 
 // Returns those that are still alive.
 std::vector<Ref> wait_for_threads(std::vector<Ref> threads, Clock::duration patience) {
-  const Clock::time_point deadline = Clock::now() + patience;
-  for (std::chrono::microseconds pause{100};;
-       pause = std::min<std::chrono::microseconds>(pause * 2, std::chrono::milliseconds(10))) {
+  poll_until(patience, [&] {
     const Frame frame;
     std::erase_if(threads, [](Ref thread) { return thread.call_number("isAlive", "()Z") == 0; });
-    if (threads.empty() || Clock::now() >= deadline) return threads;
-    std::this_thread::sleep_for(pause);
-  }
+    return threads.empty();
+  });
+  return threads;
 }
 
 bool clear_thread_locals(const Tidying& tidying, Ref locals) {

@@ -6,6 +6,7 @@
 #include "core/host/support/text.hpp"
 #include "core/host/unloading/chains.hpp"
 #include "core/host/unloading/tidy.hpp"
+#include "core/host/unloading/visitors.hpp"
 
 namespace jarhost::host {
 namespace {
@@ -81,6 +82,8 @@ UnloadReport Unloader::unload(std::shared_ptr<Instance> instance, std::string re
   report.classes = loader.classes();
   if (loader.confinement() && loader.confinement()->can_revoke()) {
     if (confirm == Confirm::WithChains) report.chains = chains_to(unload->id);  // Afterwards it would be too late.
+    if (!instance->broken() && std::ranges::count(report.actions, "tidied", &UnloadAction::verb) != 0)
+      let_visitors_leave(*instance);
     unload->revoking = loader.confinement();
     unload->take(unload->revoking->revoke(kRevocationPatience));
   } else {

@@ -102,12 +102,16 @@ TEST_F(BesideANeighbour, TwoThousandLeakingCyclesFailNoCallAndKeepMemoryFlat) {
   start_with_neighbour(on_builtin_jvm() ? Arguments{"--ephemeral"}
                                         : Arguments{"--ephemeral", "-J-Xms48m", "-J-Xmx48m", "-J-XX:+AlwaysPreTouch",
                                                     "-J-XX:TieredStopAtLevel=1"});
+  // Real libraries would make this a test of many minutes. So would the cases that only revocation frees, some of which
+  // sit out a grace period, if they came as often as the rest.
+  constexpr int kRoundsPerRevocationCase = 5;
   std::vector<std::string> names;
-  for (const Case& one : cases_in("leak")) {
-    // Real libraries, and threads that sit out the grace period, would make this a test of many minutes.
-    if (!one.says("libraries").empty() || one.outcome() != "freed") continue;
-    put(one.name + ".jar", one.jar().bytes());
-    names.push_back(one.name);
+  for (int round = 0; round < kRoundsPerRevocationCase; ++round) {
+    for (const Case& one : cases_in("leak")) {
+      if (!one.says("libraries").empty() || one.outcome() != "freed") continue;
+      if (round == 0) put(one.name + ".jar", one.jar().bytes());
+      if (round == 0 || one.says("on a stock JVM").empty()) names.push_back(one.name);
+    }
   }
   Traffic traffic(
       server.port(), "/p/neighbour/", [](const Reply& reply) { return reply.body == "sum 5000"; }, 1);
@@ -122,7 +126,9 @@ TEST_F(BesideANeighbour, TwoThousandLeakingCyclesFailNoCallAndKeepMemoryFlat) {
     return resident_kib();
   };
   const std::size_t warm = resident_after(500);
-  EXPECT_LT(resident_after(2000), warm + 20'000);
+  const std::size_t grown = resident_after(2000);
+  RecordProperty("resident_kib", std::to_string(warm) + " to " + std::to_string(grown));
+  EXPECT_LT(grown, warm + 20'000);
   EXPECT_EQ(traffic.finish(), "");
   EXPECT_TRUE(eventually([this] { return count_of("(unload) is ", server.output()) >= 2500; }));
   EXPECT_EQ(count_of("is still pinned", server.output()), 0);

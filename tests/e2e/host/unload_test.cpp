@@ -128,6 +128,20 @@ TEST_F(Unloads, TheHostGetsItsStopSignalBack) {
   EXPECT_EQ(server.stop(), 0);
 }
 
+TEST_F(Unloads, ACallStuckInNativeCodeLeavesThePluginDrainingUntilItReturns) {
+  start();
+  deploy("probe", Jar::probe().add("libcounter.so", read_file(COUNTER_LIBRARY)));
+  ASSERT_THAT(configure("probe", {{"limits", {{"timeoutMs", 3000}}}}), Answers(200));
+  ASSERT_EQ(ask("probe", "native"), "1");
+  EXPECT_THAT(call("probe", "await-in-native"), Answers(504));
+  ASSERT_THAT(unload("probe"), Answers(200));
+  const auto draining = [this] { return count_of("draining", server.get("/api/v1/unloads").body); };
+  EXPECT_TRUE(eventually([&] { return draining() == 1; }));
+  put("go", "");
+  EXPECT_TRUE(server.wait_for_output(on_builtin_jvm() ? "(restart) is freed" : "(unload) is freed"));
+  EXPECT_EQ(draining(), 0);
+}
+
 TEST_F(Unloads, HooksRunAndAFailingStopDoesNotHinder) {
   start();
   deploy("probe", Jar::probe("throws-in-stop"));
