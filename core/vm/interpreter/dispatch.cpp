@@ -191,7 +191,11 @@ Loop:
     Slot outcome = 0;
     if (!pass_loop(thread, *frame, outcome)) {
       result = outcome;
-      goto ran_elsewhere;
+      if (thread.top_frame == callee) goto ran_elsewhere;
+      if (thread.has_exception()) return result;
+      frame = thread.top_frame;
+      pc = frame->pc;
+      DISPATCH();
     }
   }
   NEXT(LoopInsn);

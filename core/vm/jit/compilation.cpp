@@ -1,5 +1,6 @@
 #include "core/vm/jit/compilation.hpp"
 
+#include "core/vm/jit/policy.hpp"
 #include "core/vm/loading/class_space.hpp"
 #include "core/vm/loading/loader.hpp"
 #include "core/vm/runtime/safepoint.hpp"
@@ -14,7 +15,12 @@ std::vector<Compilation*>& ongoing_compilations = *new std::vector<Compilation*>
 }  // namespace
 
 Compilation::Compilation(Thread& compiling_thread, Code& code, LoopInsn* entry_loop, Tier wanted, bool background)
-    : thread(compiling_thread), root(code), loop(entry_loop), tier(wanted), in_background_(background) {
+    : thread(compiling_thread),
+      root(code),
+      loop(entry_loop),
+      tier(wanted),
+      is_cautious(must_be_cautious(history_of(code))),
+      in_background_(background) {
   classes_.push_back(code.method->holder);
   metadata_mutex_.lock();
   const std::lock_guard lock{ongoing_mutex};
@@ -52,6 +58,7 @@ Class* Compilation::profiled_class(ClassId id) {
   const HeapAccess heap{*this};
   if (!is_live_class(id)) return nullptr;
   Class& type = *class_at(id);
+  if (is_cautious && !type.loader->permanent && type.loader != root.method->holder->loader) return nullptr;
   const bool has_instances = type.is_array() || !type.is(kAccAbstract | kAccInterface);
   return has_instances && !type.home->revoked ? &use(type) : nullptr;
 }

@@ -82,6 +82,7 @@ class Compilation {
   Code& root;
   LoopInsn* const loop;
   const Tier tier;
+  const bool is_cautious;
   Zone zone;
   Graph graph{zone};
   std::vector<FinalMethod> final_methods;

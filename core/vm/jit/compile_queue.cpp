@@ -37,7 +37,8 @@ Queue& queue = *new Queue;
 void note_installed(const Job& job, u32 size) {
   History& history = history_of(*job.code);
   ++queue.compiled_methods;
-  ++history.compilations;
+  if (history.compilations != UINT8_MAX) ++history.compilations;
+  if (job.loop == nullptr && history.method_exits >= exits_to_bear(history)) note_relearning(history);
   if (job.loop != nullptr) {
     history.loop_exits = 0;
     return;
@@ -69,7 +70,7 @@ void compile(Thread& thread, Job& job, bool in_background) {
     for (Class* type : unit.classes()) {
       if (type->home->revoked) throw Abandoned{"a class is revoked"};
     }
-    if (install_if_still_right(unit, std::move(code)) == nullptr) throw Abandoned{"it could not be installed"};
+    install_if_still_right(unit, std::move(code));
     note_installed(job, size);
   } catch (const Abandoned& abandoned) {
     outcome = abandoned.why;

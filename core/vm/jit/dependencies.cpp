@@ -85,17 +85,17 @@ Method* assume_only_target(Compilation& unit, Class& type, Method& resolved) {
   return target;
 }
 
-CompiledMethod* install_if_still_right(Compilation& unit, MachineCodePtr code) {
+void install_if_still_right(Compilation& unit, MachineCodePtr code) {
   std::unique_lock lock{dependencies.mutex};
   const auto has_target = [](const FixedCallSite& fixed) {
     return call_site_target.get(decode(*fixed.site->cell)) == decode(*fixed.target->cell);
   };
   if (!std::ranges::all_of(unit.final_methods, is_never_overridden) ||
       !std::ranges::all_of(unit.fixed_call_sites, has_target)) {
-    return nullptr;
+    throw Abandoned{"an assumption broke meanwhile", true};
   }
   CompiledMethod* compiled = install_code(std::move(code), unit.classes());
-  if (compiled == nullptr) return nullptr;
+  if (compiled == nullptr) throw Abandoned{"the code cache is full"};
   for (const FinalMethod& assumption : unit.final_methods) {
     dependencies.by_class[assumption.type].push_back({assumption.method->key, compiled});
     dependencies.classes_by_code.emplace(compiled, assumption.type);
@@ -103,7 +103,6 @@ CompiledMethod* install_if_still_right(Compilation& unit, MachineCodePtr code) {
   for (const FixedCallSite& fixed : unit.fixed_call_sites) {
     dependencies.call_sites.push_back({new_weak_root(decode(*fixed.site->cell)), compiled});
   }
-  return compiled;
 }
 
 void code_will_be_freed(CompiledMethod& compiled) {

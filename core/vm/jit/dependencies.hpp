@@ -9,7 +9,7 @@ namespace jarhost::vm::jit {
 // The one method that a call of `resolved` runs for every instance of `type` so far, or null.
 Method* assume_only_target(Compilation& unit, Class& type, Method& resolved);
 
-// In Java state. Null if an assumption has broken already, or the cache is full.
-CompiledMethod* install_if_still_right(Compilation& unit, MachineCodePtr code);
+// In Java state. Throws if an assumption has broken already, or the cache is full.
+void install_if_still_right(Compilation& unit, MachineCodePtr code);
 
 }  // namespace jarhost::vm::jit

@@ -18,7 +18,8 @@ struct History {
   u32 full_size;     // The nodes of its last full code.
   u16 method_exits;  // Deoptimisations since the code was made.
   u16 loop_exits;
-  u8 compilations;
+  u8 compilations;  // Saturates.
+  u8 relearnings;   // How often its code was given up for deoptimising.
   u8 failures;
   Tier tier;  // Of its last code.
   bool is_warm;

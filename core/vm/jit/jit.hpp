@@ -25,6 +25,7 @@ i32 loop_is_warm(Thread& thread, Code& code, LoopInsn& loop);
 Slot call_compiled(Thread& thread, Method& method, const Slot* arguments) noexcept;
 // Runs the rest of the top frame, which is at a Loop, in compiled code if there is some. The frame is then popped
 // (Thread::top_frame is its caller) before that code starts, and its registers are copied before any safepoint.
+// If the code deoptimises, frames are there again on return, and the result means nothing.
 std::optional<Slot> try_replace_frame(Thread& thread, Frame& frame) noexcept;
 
 // The compiled frames behind one exit (see frames.hpp), from the top down. False if `visit` said so.

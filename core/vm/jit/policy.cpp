@@ -6,26 +6,26 @@
 #include "core/vm/jit/backend/backend.hpp"
 #include "core/vm/jit/compile_queue.hpp"
 #include "core/vm/jit/jit.hpp"
+#include "core/vm/jit/runtime/compiled_method.hpp"
 #include "core/vm/jit/settings.hpp"
 
 namespace jarhost::vm::jit {
 namespace {
 
 constexpr i32 kRoundsToWarm = 600;
-constexpr i32 kRoundsToReplace = 20'000;
+constexpr i32 kRoundsToReplace = 10'000;
 constexpr i32 kRoundsToEnter = 50;
 constexpr i32 kCallsToWait = 200;
 constexpr i32 kNeverAgain = 1 << 30;
-constexpr int kMostCompilations = 60;
+constexpr int kMostRelearnings = 100;
+constexpr int kDropsToCaution = 8;
 constexpr int kMostFailures = 4;
 
 #define JARHOST_REASON_NAME(name) #name,
 constexpr std::string_view kReasonNames[]{JARHOST_DEOPT_REASONS(JARHOST_REASON_NAME)};
 #undef JARHOST_REASON_NAME
 
-bool is_hopeless(const History& history) {
-  return history.failures >= kMostFailures || history.compilations >= kMostCompilations;
-}
+bool is_hopeless(const History& history) { return history.failures >= kMostFailures; }
 
 Tier tier_to_begin_with(const Code& code, const History& history) {
   if (settings.eager) return (code.bytecode_size + history.compilations) % 4 == 0 ? Tier::Quick : Tier::Full;
@@ -33,12 +33,18 @@ Tier tier_to_begin_with(const Code& code, const History& history) {
   return settings.quick_calls == 0 ? Tier::Full : Tier::Quick;
 }
 
+}  // namespace
+
 int exits_to_bear(const History& history) {
-  if (settings.eager) return 1 << std::min(history.compilations / 2, 14);
-  return std::min((history.tier == Tier::Quick ? 12 : 30) * history.compilations, 5000);
+  if (settings.eager) return 1 << std::min(history.relearnings / 2, 14);
+  return (history.tier == Tier::Quick ? 12 : 30) * (1 + history.relearnings);
 }
 
-}  // namespace
+void note_relearning(History& history) {
+  if (history.relearnings < kMostRelearnings) ++history.relearnings;
+}
+
+bool must_be_cautious(const History& history) { return history.compilations - history.relearnings > kDropsToCaution; }
 
 void initialize() {
   read_settings();
@@ -70,9 +76,7 @@ i32 loop_is_warm(Thread& thread, Code& code, LoopInsn& loop) {
   History& history = history_of(code);
   if (is_hopeless(history)) return kNeverAgain;
   history.is_warm = true;
-  const bool is_called_again = code.invocations > 1 || code.method->countdown < settings.quick_calls - 1;
-  if (code.method->compiled == nullptr && is_called_again)
-    request_compilation(thread, code, nullptr, tier_to_begin_with(code, history));
+  if (code.method->compiled == nullptr) request_compilation(thread, code, nullptr, tier_to_begin_with(code, history));
   if (settings.eager || loop.iterations >= kRoundsToReplace) request_compilation(thread, code, &loop, Tier::Full);
   return has_loop_code(code, loop) ? kRoundsToEnter : rounds;
 }
@@ -103,16 +107,20 @@ void did_deoptimize(CompiledMethod& compiled, Code& root, const Site& site) {
   if (site.reason == Reason::Raises) return;
   note_failure(site);
   History& history = history_of(root);
-  if (root.method->compiled != &compiled) {
-    if (++history.loop_exits >= exits_to_bear(history) / 8) retire_code(compiled);
+  if (compiled.state != CompiledMethod::State::Active || history.relearnings == kMostRelearnings ||
+      is_hopeless(history))
     return;
+  if (compiled.loop != nullptr) {
+    if (++history.loop_exits < exits_to_bear(history) / 8) return;
+    note_relearning(history);
+    return retire_code(compiled);
   }
   // A check before a loop costs all of the loop.
   history.method_exits += site.reason == Reason::Hoisted || site.reason == Reason::Predicate ? 10 : 1;
   const int bearable = exits_to_bear(history);
   if (history.method_exits < bearable) return;
   if (settings.wait || history.method_exits > 2 * bearable + 100) return retire_code(compiled);
-  if (!is_hopeless(history)) request_compilation(*current_thread(), root, nullptr, history.tier);
+  request_compilation(*current_thread(), root, nullptr, history.tier);
 }
 
 void code_was_retired(Code& root, LoopInsn* loop) {

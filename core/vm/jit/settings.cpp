@@ -9,7 +9,7 @@ namespace jarhost::vm::jit {
 namespace {
 
 void apply_setting(std::string_view option) {
-  if (!option.starts_with("jit-") || option == "jit-on") return;
+  if (!option.starts_with("jit-")) return;
   const std::size_t equals = option.find('=');
   const std::string_view name = option.substr(0, equals).substr(4);
   const std::string value{equals == std::string_view::npos ? "" : option.substr(equals + 1)};

@@ -95,9 +95,9 @@ Node* Builder::call_virtual(Method& resolved, Class* named, Arguments arguments,
   if (type == nullptr || type->is_interface() || !type->is_subtype_of(*resolved.holder)) type = resolved.holder;
   if (!type->is_interface() && type->state != ClassState::Loaded && (named == nullptr || type->is_subtype_of(*named))) {
     const bool is_exact = receiver.exact && type == receiver.klass;
-    Method* target = is_exact                        ? try_select_method(*type, resolved)
-                     : is_statically_bound(resolved) ? &resolved
-                                                     : assume_only_target(unit, *type, resolved);
+    Method* target = is_exact                                            ? try_select_method(*type, resolved)
+                     : is_statically_bound(resolved) || type->is_array() ? &resolved
+                                                                         : assume_only_target(unit, *type, resolved);
     if (target != nullptr) return call_direct(*target, arguments);
   }
   if (profile == nullptr) return dispatch(resolved, named, arguments);

@@ -33,7 +33,7 @@ const Graph* Builder::flow_of(Code& code) {
 void Builder::build() {
   Code& code = unit.root;
   const Graph* flow = unit.loop == nullptr ? flow_of(code) : find_flow(unit.zone, code, unit.loop);
-  if (flow == nullptr) throw Abandoned{"a loop has two entries"};
+  if (flow == nullptr) throw Abandoned{"its loops are tangled"};
   Frame frame{nullptr, code, *flow, unit.zone.array<Node*>(code.register_count + 1)};
   frame_ = &frame;
   if (unit.loop == nullptr) {

@@ -57,35 +57,44 @@ FlowBlock* split_into_blocks(Graph& graph, const Code& code, Insn* wanted) {
   return start_at(wanted);
 }
 
-// Copies what `start` reaches. A block has one copy for each enclosing loop whose first round is not over yet.
-Graph* enter_in_the_middle(const Graph& whole, FlowBlock* start) {
+// Copies what `start` reaches. Where a loop is entered in the middle, the rest of that round gets copies of its own.
+Graph* peel_side_entries(const Graph& whole, FlowBlock* start) {
   Zone& zone = whole.zone;
   auto* graph = zone.make<Graph>(zone);
+  // The loops from `unfinished` outwards, up to but without `entered`, have not come to their header yet.
   struct Copy {
-    FlowBlock* block;
-    FlowBlock* original;
+    Block* original;
     Loop* unfinished;
+    Loop* entered;
+    auto operator<=>(const Copy&) const = default;
   };
-  std::vector<Copy> work;
-  std::map<std::pair<Block*, Loop*>, FlowBlock*> copies;
-  const auto copy_of = [&](FlowBlock* original, Loop* unfinished) {
-    while (unfinished != nullptr && (!contains(*unfinished, original) || unfinished->header == original)) {
-      unfinished = unfinished->parent;
+  std::vector<std::pair<Copy, FlowBlock*>> work;
+  std::map<Copy, FlowBlock*> copies;
+  const auto copy_of = [&](const Copy& from, Block* target) {
+    Copy to{target, from.unfinished, from.entered};
+    while (to.unfinished != to.entered && (!contains(*to.unfinished, target) || to.unfinished->header == target)) {
+      to.unfinished = to.unfinished->parent;
     }
-    FlowBlock*& copy = copies[{original, unfinished}];
-    if (copy == nullptr) {
-      copy = add_flow_block(*graph, original->first, original->end);
-      work.push_back({copy, original, unfinished});
+    Loop* around = target->is_loop_header ? target->loop->parent : target->loop;
+    if (around != nullptr && !contains(*around, from.original)) {
+      if (to.unfinished == to.entered) {
+        for (to.entered = around; to.entered != nullptr && !contains(*to.entered, from.original);)
+          to.entered = to.entered->parent;
+      }
+      to.unfinished = around;
     }
+    if (to.unfinished == to.entered) to.unfinished = to.entered = nullptr;
+    FlowBlock*& copy = copies[to];
+    if (copy == nullptr)
+      work.emplace_back(to, copy = add_flow_block(*graph, as_flow(target)->first, as_flow(target)->end));
     return copy;
   };
   FlowBlock* entry = add_flow_block(*graph, nullptr, nullptr);
-  add_flow_edge(zone, entry, copy_of(start, start->loop));
+  add_flow_edge(zone, entry, copy_of({}, start));
   while (!work.empty()) {
-    const Copy copy = work.back();
+    const auto [from, block] = work.back();
     work.pop_back();
-    for (Block* next : copy.original->successors)
-      add_flow_edge(zone, copy.block, copy_of(as_flow(next), copy.unfinished));
+    for (Block* next : from.original->successors) add_flow_edge(zone, block, copy_of(from, next));
   }
   return graph;
 }
@@ -131,10 +140,15 @@ FlowBlock* FlowBlock::successor_at(const Insn* insn) const {
 Graph* find_flow(Zone& zone, Code& code, Insn* entry) {
   auto* graph = zone.make<Graph>(zone);
   FlowBlock* start = split_into_blocks(*graph, code, entry);
-  if (!order_blocks(*graph)) return nullptr;
-  if (entry != code.first) {
-    graph = enter_in_the_middle(*graph, start);
-    if (!order_blocks(*graph)) return nullptr;
+  constexpr int kMostPeelings = 5;
+  constexpr u32 kMostBlocks = 10'000;
+  bool is_ready = order_blocks(*graph) && entry == code.first;
+  if (graph->blocks.size() <= start->id || graph->blocks[start->id] != start) return nullptr;
+  for (int peelings = 0; !is_ready; ++peelings) {
+    if (peelings == kMostPeelings || graph->blocks.size() > kMostBlocks) return nullptr;
+    graph = peel_side_entries(*graph, start);
+    is_ready = order_blocks(*graph);
+    start = as_flow(graph->blocks[1]);
   }
   for (const Loop* loop : graph->loops) study_loop(*graph, code, *loop);
   return graph;

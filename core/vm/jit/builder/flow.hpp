@@ -16,8 +16,8 @@ struct FlowBlock : Block {
   [[nodiscard]] FlowBlock* successor_at(const Insn* insn) const;
 };
 
-// Entered at `entry`, which is the first instruction or a Loop. Then the rest of each enclosing loop's round gets
-// blocks of its own, so that loops keep one entry. Null if one has two all the same.
+// Entered at `entry`, which is the first instruction or a Loop. Blocks are copied so that every loop has one entry;
+// null if that takes too many.
 Graph* find_flow(Zone& zone, Code& code, Insn* entry);
 
 // The entries that cover an instruction, up to the first that catches all. Stops when `visit` returns false.

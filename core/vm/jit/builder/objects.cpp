@@ -153,9 +153,11 @@ Address Builder::field_address(Node* object, const Field& field) {
 Node* Builder::load_field(Node* object, const Field& field) {
   if (object->op == Opcode::Object && is_reachable() && is_call_site_target(field)) {
     if (Node* target = unit.read(object, field.offset, Kind::Reference); target != nullptr && target != null()) {
-      if (object->type.klass->name != "java/lang/invoke/ConstantCallSite")
+      if (object->type.klass->name == "java/lang/invoke/ConstantCallSite") return target;
+      if (!unit.is_cautious) {
         unit.fixed_call_sites.push_back({object, target});
-      return target;
+        return target;
+      }
     }
   }
   Node* node = access(Opcode::Load, widened(field.kind), field_address(object, field));

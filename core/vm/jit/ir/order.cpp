@@ -38,6 +38,7 @@ std::span<Block*> reverse_postorder(Graph& graph) {
 // Inner loops come later in the order, so going backwards finds them first.
 bool find_loops(Zone& zone, std::span<Block*> order) {
   List<Block*> work;
+  bool is_reducible = true;
   for (std::size_t i = order.size(); i-- != 0;) {
     Block* header = order[i];
     for (Block* from : header->predecessors) {
@@ -48,7 +49,10 @@ bool find_loops(Zone& zone, std::span<Block*> order) {
     Loop* loop = header->loop = zone.make<Loop>(header);
     while (!work.empty()) {
       Block* block = work.pop();
-      if (block->id < header->id) return false;
+      if (block->id < header->id) {
+        is_reducible = false;
+        continue;
+      }
       if (Loop* inner = block->loop) {
         while (inner->parent != nullptr) inner = inner->parent;
         if (inner == loop) continue;
@@ -60,7 +64,7 @@ bool find_loops(Zone& zone, std::span<Block*> order) {
       for (Block* from : block->predecessors) work.push(zone, from);
     }
   }
-  return true;
+  return is_reducible;
 }
 
 // `next` chains the members of each loop, by place; an inner loop is there as its header.
@@ -102,7 +106,7 @@ bool order_blocks(Graph& graph) {
     }
     block->depth = block->dominator == nullptr ? 0 : block->dominator->depth + 1;
   }
-  if (!find_loops(graph.zone, order)) return false;
+  const bool is_reducible = find_loops(graph.zone, order);
 
   const std::span<Block*> next = graph.zone.array<Block*>(order.size());
   const std::span<Block*> first_member = graph.zone.array<Block*>(order.size());
@@ -115,7 +119,7 @@ bool order_blocks(Graph& graph) {
   graph.loops = {};
   place_members(graph, first, nullptr, next, first_member);
   for (u32 i = 0; i < graph.blocks.size(); ++i) graph.blocks[i]->id = i;
-  return true;
+  return is_reducible;
 }
 
 }  // namespace jarhost::vm::jit

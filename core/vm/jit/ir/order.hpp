@@ -6,7 +6,7 @@
 namespace jarhost::vm::jit {
 
 // Finds all three anew from the edges, and drops the blocks that the first does not reach, with their inputs to phis.
-// False if a loop has two entries.
+// False if a loop has two entries; then the dominators are wrong.
 bool order_blocks(Graph& graph);
 
 inline bool contains(const Loop& loop, const Block* block) {

@@ -30,7 +30,7 @@ class Deoptimization {
 
     frame_.unmark();
     thread_.compiled_exit = frame_.caller_exit();
-    push_entry_frame(thread_);
+    if (code_.loop == nullptr) push_entry_frame(thread_);
     Frame& innermost = push_frames(site_.frame);
     if (!takes_result()) return;
     if (result_kind != Kind::Void) innermost.registers()[top.insn->a] = result;
@@ -121,7 +121,10 @@ Deoptimized deoptimize_top_frame(Thread& thread) noexcept {
   // The code may be freed while the interpreter runs.
   Slot* caller_exit = frame.caller_exit();
   const Kind result = frame.code().root->method->result;
+  const bool replaced_a_frame = frame.code().loop != nullptr;
   Deoptimization{thread, frame}.rebuild_frames();
+  // The interpreter that it came from takes the frames back. Else a loop that goes to and fro would fill the stack.
+  if (replaced_a_frame) return {0, caller_exit};
   return {clean_value(resume_interpreter(thread), result), caller_exit};
 }
 
