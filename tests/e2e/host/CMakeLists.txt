@@ -9,9 +9,10 @@ jarhost_add_jar(host_fixtures OUTPUT "${fixtures_jar}" SOURCES ${fixtures}/java
 add_library(host_fixture_counter MODULE ${fixtures}/native/counter.cpp)
 target_link_libraries(host_fixture_counter PRIVATE jarhost_jni_headers)
 
+find_package(rapidcheck REQUIRED)
 jarhost_add_e2e(host_e2e_test .)
 add_dependencies(host_e2e_test host_fixtures host_fixture_counter)
-target_link_libraries(host_e2e_test PRIVATE "${JARHOST_LIBZIP}")
+target_link_libraries(host_e2e_test PRIVATE "${JARHOST_LIBZIP}" rapidcheck)
 target_compile_definitions(
   host_e2e_test PRIVATE "FIXTURES_JAR=\"${fixtures_jar}\"" "COUNTER_LIBRARY=\"$<TARGET_FILE:host_fixture_counter>\""
                         "CASES_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/${fixtures}/java/cases\""
