@@ -45,7 +45,7 @@ class RegistryModel : public HostTest {
     for (const std::string& name : kNames) {
       const Reply reply = call(name, "version");
       RC_ASSERT(reply.status == (model_[name].empty() ? 404 : 200));
-      RC_ASSERT(model_[name].empty() || reply.body == model_[name].back());
+      if (!model_[name].empty()) RC_ASSERT(reply.body == model_[name].back());
     }
   }
 

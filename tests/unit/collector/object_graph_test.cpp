@@ -66,7 +66,7 @@ class Graph {
       for (const auto& [index, target] : node.edges) {
         jobject element = env_->GetObjectArrayElement(array, index);
         RC_ASSERT((element == nullptr) == (target == kNull));
-        RC_ASSERT(target == kNull || env_->IsSameObject(element, nodes_[target].weak) == JNI_TRUE);
+        if (target != kNull) RC_ASSERT(env_->IsSameObject(element, nodes_[target].weak) == JNI_TRUE);
       }
       env_->PopLocalFrame(nullptr);
     }
