@@ -12,7 +12,8 @@ inline bool has_async_request(const Thread& thread) { return (thread.requests.lo
 
 enum class Poll { Running, Blocked };
 
-// A full poll, for Thread::requests that are not 0: stops at a safepoint, and raises what was posted.
+// A full poll, for Thread::requests that are not 0: stops at a safepoint or while suspended, and raises what was
+// posted.
 void serve_requests(Thread& thread, Poll poll = Poll::Running);
 
 }  // namespace jarhost::vm

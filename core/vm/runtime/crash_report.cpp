@@ -12,13 +12,15 @@
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/text.hpp"
 #include "core/vm/runtime/frames.hpp"
+#include "core/vm/runtime/mapped_faults.hpp"
 
 namespace jarhost::vm {
 namespace {
 
 constexpr std::array kCrashSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
-void on_crash_signal(int number, siginfo_t* info, void* /*context*/) {
+void on_crash_signal(int number, siginfo_t* info, void* context) {
+  if (number == SIGBUS && info->si_code == BUS_ADRERR && survive_mapped_fault(context)) return;
   fatal(fmt::format("SIG{} at address {}", sigabbrev_np(number), info->si_addr));
 }
 
@@ -40,7 +42,7 @@ void fatal(std::string_view message) {
 void install_crash_handlers() {
   struct sigaction action {};
   action.sa_sigaction = on_crash_signal;
-  action.sa_flags = SA_SIGINFO;
+  action.sa_flags = SA_SIGINFO | SA_NODEFER;  // The handler may be left by a jump.
   for (const int number : kCrashSignals) sigaction(number, &action, nullptr);
   // A handler, since an ignored signal would stay ignored in child processes.
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});

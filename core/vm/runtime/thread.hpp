@@ -26,7 +26,9 @@ enum class ThreadState : u32 {
 
 // Bits of Thread::requests.
 inline constexpr u32 kSafepointRequest = 1;
-inline constexpr u32 kAsyncRequest = 2;  // An exception is to be raised in Java code: see async_exceptions.hpp.
+inline constexpr u32 kAsyncRequest = 2;        // An exception is to be raised in Java code: see async_exceptions.hpp.
+inline constexpr u32 kSuspendRequest = 4;      // Thread.suspend.
+inline constexpr u32 kMappedFaultRequest = 8;  // See mapped_faults.hpp.
 
 struct Thread {
   const void* jni_functions = nullptr;  // First, so that a Thread* is its JNIEnv*.

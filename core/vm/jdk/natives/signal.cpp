@@ -107,7 +107,8 @@ JARHOST_EXPORT jint JVM_FindSignal(const char* name) {
 
 // Returns the previous handler.
 JARHOST_EXPORT std::intptr_t JVM_RegisterSignal(jint number, std::intptr_t handler) {
-  if (number == SIGFPE || number == SIGILL || number == SIGSEGV || number == SIGQUIT) return kHandlerRefused;
+  if (number == SIGFPE || number == SIGILL || number == SIGSEGV || number == SIGBUS || number == SIGQUIT)
+    return kHandlerRefused;
   if (is_shutdown_signal(number)) {
     if (vm_options.reduce_signals) return kHandlerRefused;
     // As under nohup, whose choice stands.

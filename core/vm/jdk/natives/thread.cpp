@@ -14,12 +14,6 @@ Object* current_java_thread(Thread& thread) { return thread.object(); }
 
 bool holds_lock(Thread& thread, Object* object) { return holds_monitor(thread, non_null(thread, object)); }
 
-void refuse_suspension(JNIEnv* env, const char* entry) {
-  enter_vm(env, [&](Thread& thread) {
-    raise(thread, JavaError::UnsupportedOperation, fmt::format("{}: jarhost's JVM does not suspend threads", entry));
-  });
-}
-
 }  // namespace
 
 Builtins thread_builtins() {
@@ -49,9 +43,23 @@ JARHOST_EXPORT void JVM_StopThread(JNIEnv* env, jobject java_thread, jobject exc
   });
 }
 
-JARHOST_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject) { refuse_suspension(env, __func__); }
-// No thread is ever suspended, and resuming a running thread does nothing. Thread.stop relies on that.
-JARHOST_EXPORT void JVM_ResumeThread(JNIEnv*, jobject) {}
+JARHOST_EXPORT void JVM_SuspendThread(JNIEnv* env, jobject java_thread) {
+  enter_vm(env, [&](Thread& thread) {
+    if (const StoppedWorld stopped{thread}; Thread* target = thread_of(object_of(java_thread)))
+      target->requests |= kSuspendRequest;
+    serve_requests(thread);
+  });
+}
+
+JARHOST_EXPORT void JVM_ResumeThread(JNIEnv* env, jobject java_thread) {
+  enter_vm(env, [&](Thread&) {
+    const std::lock_guard lock{thread_list_mutex()};
+    if (Thread* target = thread_of(object_of(java_thread))) {
+      target->requests &= ~kSuspendRequest;
+      target->monitor_parker.unpark();
+    }
+  });
+}
 
 // A priority is only a hint, which Linux lets no ordinary process act on. Java keeps the value.
 JARHOST_EXPORT void JVM_SetThreadPriority(JNIEnv*, jobject, jint) {}

@@ -7,6 +7,7 @@
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/jdk/reflection.hpp"
 #include "core/vm/jit/jit.hpp"
+#include "core/vm/runtime/mapped_faults.hpp"
 
 namespace jarhost::vm::natives {
 namespace {
@@ -28,9 +29,10 @@ void after_store(Object* base, T* place) {
 
 // Floats travel as their bits, and references as Ref.
 template <class T, int Order>
-T load_at(Thread& /*thread*/, Unsafe, Object* base, i64 offset) {
+T load_at(Thread& thread, Unsafe, Object* base, i64 offset) {
   T value;
   __atomic_load(address_in<T>(base, offset), &value, Order);
+  raise_if_access_faulted(thread);
   return value;
 }
 
@@ -40,9 +42,10 @@ bool load_boolean_at(Thread& thread, Unsafe unsafe, Object* base, i64 offset) {
 }
 
 template <class T, int Order>
-void store_at(Thread& /*thread*/, Unsafe, Object* base, i64 offset, T value) {
+void store_at(Thread& thread, Unsafe, Object* base, i64 offset, T value) {
   __atomic_store(address_in<T>(base, offset), &value, Order);
   after_store(base, address_in<T>(base, offset));
+  raise_if_access_faulted(thread);
 }
 
 template <class T>
@@ -76,13 +79,15 @@ i64 allocate_memory(Thread& thread, Unsafe unsafe, i64 size) {
 }
 void free_memory(Thread& /*thread*/, Unsafe, i64 address) { std::free(reinterpret_cast<void*>(address)); }
 
-void set_memory(Thread& /*thread*/, Unsafe, Object* base, i64 offset, i64 size, u8 value) {
-  std::memset(address_in<u8>(base, offset), value, size);
+void set_memory(Thread& thread, Unsafe, Object* base, i64 offset, i64 size, u8 value) {
+  guard_bulk_access(thread, [&] { std::memset(address_in<u8>(base, offset), value, size); });
 }
 
-void copy_memory(Thread& /*thread*/, Unsafe, Object* source, i64 source_offset, Object* target, i64 target_offset,
+void copy_memory(Thread& thread, Unsafe, Object* source, i64 source_offset, Object* target, i64 target_offset,
                  i64 size) {
-  std::memmove(address_in<u8>(target, target_offset), address_in<u8>(source, source_offset), size);
+  guard_bulk_access(thread, [&] {
+    std::memmove(address_in<u8>(target, target_offset), address_in<u8>(source, source_offset), size);
+  });
 }
 
 void copy_swapping(Thread& thread, Unsafe unsafe, Object* source, i64 source_offset, Object* target, i64 target_offset,

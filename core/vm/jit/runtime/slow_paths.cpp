@@ -24,7 +24,7 @@ auto or_deoptimize(Thread& thread, Body body) {
 
 void poll_slowly(Thread& thread) noexcept {
   poll_safepoint(thread);
-  if ((thread.requests.load(std::memory_order_acquire) & kAsyncRequest) != 0) {
+  if ((thread.requests.load(std::memory_order_acquire) & ~kSafepointRequest) != 0) {
     CompiledFrame{thread.compiled_exit}.mark_for_deoptimization();
   }
 }
