@@ -211,7 +211,8 @@ void flush_bean_info(Tidying& /*tidying*/, const TidyRule& /*rule*/, Ref type) {
 }
 
 void tidy_loggers(Tidying& tidying, const TidyRule& rule, Ref type) {
-  const Ref manager = type.static_field(rule.field, rule.signature);
+  // This waits while another thread sets the manager up. Listing its loggers meanwhile would deadlock with that thread.
+  const Ref manager = type.call_static("getLogManager", "()Ljava/util/logging/LogManager;");
   purge(tidying, rule, manager.field("listeners", "Ljava/util/Map;"), 1);
   for (const Ref name :
        drain_iterator(manager.call("getLoggerNames", "()Ljava/util/Enumeration;"), "hasMoreElements", "nextElement")) {

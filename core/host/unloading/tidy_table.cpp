@@ -109,7 +109,7 @@ constexpr TidyRule kTidyRules[]{
     {"URL handler", "java/net/URL", purge_static, "handlers", kHashtable},
     {"content handler", "java/net/URLConnection", purge_static, "handlers", kHashtable},
     {"signal handler", "jdk/internal/misc/Signal", restore_signal_handlers, "handlers", kHashtable},
-    {"logging", "java/util/logging/LogManager", tidy_loggers, "manager", "Ljava/util/logging/LogManager;"},
+    {"logging", "java/util/logging/LogManager", tidy_loggers},
     {"security provider", "sun/security/jca/Providers", remove_security_providers,
      "providerList", "Lsun/security/jca/ProviderList;"},
     {"MBean", "javax/management/MBeanServerFactory", remove_mbeans},
