@@ -22,7 +22,7 @@ namespace jarhost::vm {
 namespace {
 
 constexpr std::size_t kLeastBuffer = 2 * kKiB;
-constexpr std::size_t kLargestBuffer = 16 * kKiB;  // Zeroing it leaves it in the nearest cache.
+constexpr std::size_t kLargestBuffer = 256 * kKiB;
 constexpr i32 kLongestArray = std::numeric_limits<i32>::max() - 2;
 constexpr std::size_t kErrorOverdraft = kMiB / 2;
 constexpr std::string_view kHeapIsFull = "Java heap space";
@@ -53,16 +53,22 @@ Object* try_allocate_in(Space& space, Thread& thread, const Class& type, std::si
 
 // A thread that has allocated little gets a small buffer, so that thousands of them do not fill eden.
 Object* try_allocate_young(Thread& thread, const Class& type, std::size_t size) {
-  std::size_t buffer_size = align_up(std::clamp(thread.allocated_bytes / 8, kLeastBuffer, kLargestBuffer), 64);
-  const bool keep_buffer = size > buffer_size / 4 || thread.tlab_end - thread.tlab_top > buffer_size / 16;
-  if (keep_buffer || stress_period != 0) return try_allocate_in(spaces.eden, thread, type, size);
-  const std::uintptr_t buffer = spaces.eden.take(size, buffer_size);
-  if (buffer == 0) return nullptr;
-  retire_allocation_buffer(thread);
-  spaces.eden.zero(buffer, buffer_size);
-  thread.tlab_top = buffer;
-  thread.tlab_end = buffer + buffer_size;
-  thread.allocated_bytes += buffer_size;
+  if (const std::size_t left = thread.tlab_limit - thread.tlab_top; size > left) {
+    const std::size_t wanted = std::min(thread.allocated_bytes / 8, spaces.eden.capacity() / 32);
+    std::size_t buffer_size = align_up(std::clamp(wanted, kLeastBuffer, kLargestBuffer), 64);
+    const bool keep_buffer = size > buffer_size / 4 || left > buffer_size / 16;
+    if (keep_buffer || stress_period != 0) return try_allocate_in(spaces.eden, thread, type, size);
+    const std::uintptr_t buffer = spaces.eden.take(size, buffer_size);
+    if (buffer == 0) return nullptr;
+    retire_allocation_buffer(thread);
+    thread.tlab_top = thread.tlab_end = buffer;
+    thread.tlab_limit = buffer + buffer_size;
+  }
+  const std::uintptr_t end = std::max(thread.tlab_top + size, thread.tlab_end + kZeroingStep);
+  const std::size_t step = std::min(end, thread.tlab_limit) - thread.tlab_end;
+  spaces.eden.zero(thread.tlab_end, step);
+  thread.tlab_end += step;
+  thread.allocated_bytes += step;
   return try_allocate(thread, type, size);
 }
 
@@ -196,10 +202,10 @@ std::size_t object_size(Object* object) { return size_in_heap(object, object->ty
 
 void retire_allocation_buffer(Thread& thread) {
   thread.allocated_bytes = bytes_allocated_by(thread);
-  thread.tlab_top = thread.tlab_end = 0;
+  thread.tlab_top = thread.tlab_end = thread.tlab_limit = 0;
 }
 
-// A buffer is counted whole when it is taken. The two ends are not read at once, so their distance may be nonsense.
+// A buffer is counted as it is zeroed. The two ends are not read at once, so their distance may be nonsense.
 u64 bytes_allocated_by(const Thread& thread) {
   const std::size_t unused = thread.tlab_end - thread.tlab_top;
   return thread.allocated_bytes - (unused <= kLargestBuffer ? unused : 0);

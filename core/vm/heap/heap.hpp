@@ -14,6 +14,9 @@ bool initialize_heap();
 // Once Throwable can be instantiated. Stress mode starts here.
 void finish_heap_setup(Thread& thread);
 
+// A buffer is zeroed in steps of this size, which leaves each in the nearest cache. Compiled code prefetches the next.
+inline constexpr std::size_t kZeroingStep = std::size_t{16} << 10;
+
 // A thread's buffer [tlab_top, tlab_end) is already zero. Null when it has no room.
 inline Object* try_allocate(Thread& thread, const Class& type, std::size_t size) {
   if (size > thread.tlab_end - thread.tlab_top) return nullptr;

@@ -32,12 +32,9 @@ SwitchInsn::Case& case_for(SwitchInsn& insn, i32 key) {
 // Null sends the call the slow way.
 [[gnu::always_inline]] inline Method* selected_before(Class& receiver, const CallInsn& call) {
   const Method& resolved = *call.method;
-  for (const InterfaceEntry& entry : receiver.interfaces()) {
-    if (entry.interface != id_of(resolved.holder)) continue;
-    const bool implements_named = call.named == resolved.holder || receiver.is_subtype_of(*call.named);
-    return implements_named ? receiver.interface_table(entry)[resolved.index] : nullptr;
-  }
-  return nullptr;
+  const InterfaceEntry* entry = receiver.find_interface(*resolved.holder);
+  if (entry == nullptr || (call.named != resolved.holder && !receiver.is_subtype_of(*call.named))) return nullptr;
+  return receiver.interface_table(*entry)[resolved.index];
 }
 
 [[gnu::noinline]] Array* run_new_multi_array(Thread& thread, const CallInsn& call, const Slot* registers) {

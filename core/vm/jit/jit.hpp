@@ -21,7 +21,7 @@ const void* interpreter_bridge();
 i32 method_is_warm(Thread& thread, Code& code);
 i32 loop_is_warm(Thread& thread, Code& code, LoopInsn& loop);
 
-// Both leave any exception pending. `arguments` are no roots: take them before any safepoint.
+// Both leave any exception pending. `arguments` lie in a frame that has just been popped, so they are no roots.
 Slot call_compiled(Thread& thread, Method& method, const Slot* arguments) noexcept;
 // Runs the rest of the top frame, which is at a Loop, in compiled code if there is some. The frame is then popped
 // (Thread::top_frame is its caller) before that code starts, and its registers are copied before any safepoint.

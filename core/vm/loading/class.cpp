@@ -34,9 +34,7 @@ std::string describe(const Method& method) {
 
 bool Class::is_subtype_beyond_display(const Class& other) const {
   if (this == &other) return true;
-  if (other.is_interface()) {
-    return std::ranges::find(interfaces(), id_of(&other), &InterfaceEntry::interface) != interfaces().end();
-  }
+  if (other.is_interface()) return find_interface(other) != nullptr;
   if (other.is_array()) return layout == Layout::ReferenceArray && component->is_subtype_of(*other.component);
   for (const Class* ancestor = super; ancestor != nullptr; ancestor = ancestor->super) {
     if (ancestor == &other) return true;

@@ -56,6 +56,7 @@ struct InterfaceEntry {
 };
 
 inline constexpr unsigned kDisplaySize = 8;
+inline constexpr unsigned kInterfaceBuckets = 32;
 
 struct Class {
   u32 instance_size = 0;
@@ -74,7 +75,10 @@ struct Class {
 
   // Every interface that it implements or extends, directly or not. Interfaces and abstract classes have no tables.
   u32 interface_count = 0;
+  u32 interface_bucket = 0;  // Of an interface: its place in `interface_hints` of its subtypes.
   InterfaceEntry* interface_entries = nullptr;
+  // For each bucket, how many entries to search, from the last of these down. The first try nearly always decides.
+  u16 interface_hints[kInterfaceBuckets] = {};
 
   // Inherited ones too, but not Reference.referent.
   std::span<const ReferenceRun> reference_runs;
@@ -111,6 +115,13 @@ struct Class {
 
   [[nodiscard]] Method** vtable() { return reinterpret_cast<Method**>(this + 1); }
   [[nodiscard]] std::span<InterfaceEntry> interfaces() const { return {interface_entries, interface_count}; }
+  // Null unless it implements or extends that interface.
+  [[nodiscard]] const InterfaceEntry* find_interface(const Class& interface) const {
+    for (unsigned count = interface_hints[interface.interface_bucket]; count != 0; --count) {
+      if (interface_entries[count - 1].interface == id_of(&interface)) return &interface_entries[count - 1];
+    }
+    return nullptr;
+  }
   [[nodiscard]] Method** interface_table(const InterfaceEntry& entry) {
     return reinterpret_cast<Method**>(reinterpret_cast<char*>(this) + entry.table_offset);
   }

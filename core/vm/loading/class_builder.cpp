@@ -48,7 +48,7 @@ Class& new_record(Thread& thread, Loader& loader, Loader& home, Class* super, co
                      interfaces.size() * sizeof(InterfaceEntry) + parts.reference_runs.size() * sizeof(ReferenceRun) +
                      parts.name.size() + 1;
   for (const Class* type : interfaces) size += table_size(type);
-  void* memory = allocate_class_record(size);
+  void* memory = interfaces.size() <= UINT16_MAX ? allocate_class_record(size) : nullptr;
   if (memory == nullptr) raise(thread, JavaError::OutOfMemory, "Compressed class space");
   home.record_bytes += class_record_size(memory);
 
@@ -66,6 +66,7 @@ Class& new_record(Thread& thread, Loader& loader, Loader& home, Class* super, co
   type.reference_runs = append(std::span<const ReferenceRun>{parts.reference_runs});
   for (std::size_t i = 0; i < interfaces.size(); ++i) {
     type.interface_entries[i] = {id_of(interfaces[i]), static_cast<u32>(next - static_cast<char*>(memory))};
+    type.interface_hints[interfaces[i]->interface_bucket] = static_cast<u16>(i + 1);
     next += table_size(interfaces[i]);
   }
   type.direct_interfaces = append(parts.direct_interfaces);
@@ -78,6 +79,9 @@ Class& new_record(Thread& thread, Loader& loader, Loader& home, Class* super, co
 
 void fill_display(Class& type) {
   if (type.super != nullptr) std::ranges::copy(type.super->display, type.display);
+  // Interfaces that are used together tend to be loaded together, so counting keeps them apart.
+  static std::atomic<u32> interfaces_made = 0;
+  if (type.is_interface()) type.interface_bucket = interfaces_made++ % kInterfaceBuckets;
   const bool needs_search = type.is_interface() || type.layout == Layout::ReferenceArray;
   const u32 depth = type.super == nullptr ? 0 : type.super->display_index + 1;
   type.display_index = needs_search ? kDisplaySize : std::min(depth, kDisplaySize);

@@ -37,6 +37,7 @@ struct Thread {
 
   std::uintptr_t tlab_top = 0;
   std::uintptr_t tlab_end = 0;
+  std::uintptr_t tlab_limit = 0;  // The buffer goes on to here, but is not zero yet.
 
   Ref exception = Ref::Null;  // Pending.
   u32 lock_word = 0;          // The mark of an object that it has locked once, less the age.
@@ -70,7 +71,6 @@ struct Thread {
   Parker permit;          // For LockSupport.
 
   void* jni_state = nullptr;  // core/vm/jni's.
-  void* jit_state = nullptr;  // The JIT's.
   Doom* doom = nullptr;       // Set while it must leave a stopped owner's code; see control/stopping.hpp.
 
   // Takes the next slot of the innermost HandleScope, or JNI local frame. Null takes none.

@@ -13,14 +13,6 @@ constexpr std::size_t kLargestCode = std::size_t{1} << 20;
 // The largest frame, which must fit in the room below Thread::native_stack_limit.
 constexpr u32 kLargestFrame = 8 << 10;
 
-u8 wide_arguments_of(const Method& method) {
-  u8 wide = 0;
-  method.for_each_argument([&](unsigned position, Kind kind) {
-    if (position < kArgumentRegisters.size() && is_wide(kind)) wide |= 1U << position;
-  });
-  return wide;
-}
-
 }  // namespace
 
 bool initialize_backend(bool write_perf_map) {
@@ -36,7 +28,6 @@ MachineCodePtr generate_code(Graph& graph, Code& root, LoopInsn* loop) {
   MachineCodePtr code{new MachineCode};
   code->compiled->root = &root;
   code->compiled->loop = loop;
-  code->compiled->wide_arguments = wide_arguments_of(*root.method);
   try {
     CodeEmitter{graph, *code, {buffer.get(), kLargestCode}}.run();
   } catch (const Xbyak::Error& error) {

@@ -21,7 +21,11 @@ struct Reciprocal {
 void CodeEmitter::emit_binary(const Node& node) {
   const Node* left = node.in(0);
   const Node* right = node.in(1);
-  if (node.is(kCommutative) && !plan_.is_folded(right) && !is_immediate(right) &&
+  if (plan_.is_folded(left) && left->op == Opcode::Load && size_of(left->access) < 4) {
+    const Xbyak::Address from = width_of(left->access)[address_of(*left)];
+    return movzx(narrow(registers_.result(kAnyRegister)), from);
+  }
+  if (node.is(kCommutative) && !right->is_constant(UINT32_MAX) && !plan_.is_folded(right) && !is_immediate(right) &&
       (plan_.is_folded(left) || is_immediate(left) || (!registers_.ends_here(left) && registers_.ends_here(right)))) {
     std::swap(left, right);
   }

@@ -16,6 +16,11 @@ void CodeEmitter::emit_prologue() {
     mov(r11, rax);
     return adjust_stack(true);
   }
+  compiled.root->method->for_each_argument([&](unsigned position, Kind kind) {
+    if (position < kArgumentRegisters.size() && !is_wide(kind))
+      mov(narrow(kArgumentRegisters[position]), narrow(kArgumentRegisters[position]));
+  });
+  nop(CompiledMethod::kEntryOffset - here());
   // Without a call there is no recursion, and the frame fits in the room below the limit.
   if (plan_.calls_java) {
     const Mark check = later([this] { jump_to_stub(stubs.entry_check); });

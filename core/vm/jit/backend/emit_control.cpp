@@ -15,6 +15,10 @@ Flags flags_of(Cond cond) {
 }  // namespace
 
 Flags CodeEmitter::condition(const Node& node) {
+  if (plan_.is_folded(node.in(0)) && node.in(0)->op == Opcode::Test) {
+    const Flags is_one = condition(*node.in(0));
+    return node.cond == Cond::Ne ? is_one : opposite(is_one);
+  }
   if (node.cond >= Cond::Subtype) return subtype_condition(node);
   return is_floating(node.in(0)->kind) ? floating_condition(node)
                                        : integer_condition(node.in(0), node.in(1), node.cond);
@@ -82,7 +86,7 @@ Flags CodeEmitter::subtype_condition(const Node& node) {
   }
   if (wanted != nullptr && wanted->is_interface() && node.in(0)->op == Opcode::ClassOf) {
     const Register entries = registers_.temporary();
-    mov(r11d, dword[wide(type) + offsetof(Class, interface_count)]);
+    movzx(r11d, word[wide(type) + offsetof(Class, interface_hints) + wanted->interface_bucket * sizeof(u16)]);
     mov(wide(entries), qword[wide(type) + offsetof(Class, interface_entries)]);
     const Mark next = mark_here();
     sub(r11d, 1);
@@ -120,8 +124,8 @@ void CodeEmitter::emit_guard(const Node& node) {
 void CodeEmitter::emit_poll(const Node& node) {
   const Mark back = new_mark();
   cmp(thread_field(dword, offsetof(Thread, requests)), 0);
-  jump_if(Flags::NotEqual, later([this, back, site = sites_.describe(node)] {
-            call_stub(stubs.poll);
+  jump_if(Flags::NotEqual, later([this, back, stub = slow_paths().poll, site = sites_.describe(node)] {
+            call_stub(stub);
             sites_.place(site, here());
             jump(back);
           }));

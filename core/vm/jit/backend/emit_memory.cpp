@@ -117,6 +117,7 @@ void CodeEmitter::bump_allocate(Mark slow) {
   cmp(r11, thread_field(qword, offsetof(Thread, tlab_end)));
   jump_if(Flags::Above, slow);
   mov(thread_field(qword, offsetof(Thread, tlab_top)), r11);
+  prefetcht1(ptr[r11 + kZeroingStep]);
 }
 
 void CodeEmitter::emit_new(const Node& node) {
@@ -125,9 +126,9 @@ void CodeEmitter::emit_new(const Node& node) {
   const Mark done = new_mark();
   mov(wide(object), thread_field(qword, offsetof(Thread, tlab_top)));
   lea(r11, ptr[wide(object) + node.klass->instance_size]);
-  bump_allocate(later([this, done, object, type, site = sites_.describe(node)] {
+  bump_allocate(later([this, done, object, type, stub = slow_paths().new_object, site = sites_.describe(node)] {
     mov(r11d, type);
-    call_stub(stubs.new_object);
+    call_stub(stub);
     sites_.place(site, here());
     mov(narrow(object), r11d);
     jump(done);
@@ -153,10 +154,10 @@ void CodeEmitter::emit_new_array(const Node& node) {
     lea(r11, ptr[wide(object) + wide(length.reg()) * (1 << shift) + (kArrayDataOffset + 7)]);
     and_(r11, -8);
   }
-  bump_allocate(later([this, done, object, type, length, site = sites_.describe(node)] {
+  bump_allocate(later([this, done, object, type, length, stub = slow_paths().new_array, site = sites_.describe(node)] {
     mover_.move(Place::of(kR11), type, Kind::Int);
     mover_.move(Place::of(kXmm15), length, Kind::Int);
-    call_stub(stubs.new_array);
+    call_stub(stub);
     sites_.place(site, here());
     mov(narrow(object), r11d);
     jump(done);
@@ -184,9 +185,11 @@ void CodeEmitter::emit_monitor(const Node& node) {
   or_(locked, unlocked);
   lock();
   cmpxchg(header, r11d);
-  jump_if(Flags::NotEqual, later([this, done, object, enters, site = sites_.describe(node)] {
+  jump_if(Flags::NotEqual,
+          later([this, done, object, stub = enters ? slow_paths().monitor_enter : slow_paths().monitor_exit,
+                 site = sites_.describe(node)] {
             mov(r11d, narrow(object));
-            call_stub(enters ? stubs.monitor_enter : stubs.monitor_exit);
+            call_stub(stub);
             sites_.place(site, here());
             jump(done);
           }));

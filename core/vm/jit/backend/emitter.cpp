@@ -28,7 +28,11 @@ void CodeEmitter::run() {
   const u32 slots = registers_.slot_count();
   // With the return address, a frame that calls is a multiple of sixteen bytes.
   code_.compiled->frame_size = (plan_.calls_out ? slots | 1 : slots) * sizeof(Slot);
-  for (const u32 offset : frame_size_words_) patch(offset, code_.compiled->frame_size);
+  for (const u32 offset : frame_size_words_) {
+    patch(offset, code_.compiled->frame_size);
+    // Turns the whole instruction into a nop of the same length, whose last four bytes are zero too.
+    if (code_.compiled->frame_size == 0) patch(offset - 3, 0x801f0f);
+  }
   sites_.finish(*this);
   code_.own_addresses = resolve_marks();
   code_.stub_distances = std::move(stub_distances);

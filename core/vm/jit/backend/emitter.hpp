@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/vm/jit/backend/site_recorder.hpp"
+#include "core/vm/jit/runtime/stubs.hpp"
 
 namespace jarhost::vm::jit {
 
@@ -34,6 +35,9 @@ class CodeEmitter : Assembler {
   void emit_rare_paths();
   // `body` is written out of line, and must not ask the allocator for anything.
   Mark later(std::function<void()> body);
+  [[nodiscard]] const Stubs::SlowPaths& slow_paths() const {
+    return registers_.uses_vectors() ? stubs.keeping_all : stubs.keeping_general;
+  }
   Register use(const Node* input) { return registers_.use(input); }
   Source source(const Node* input);
   void copy(Register to, Register from, Kind kind) { mover_.move(Place::of(to), Place::of(from), kind); }

@@ -24,7 +24,11 @@ bool is_integer_comparison(const Node& node) {
 bool can_fold(const Node& node, const Node& user) {
   if (node.uses != 1 || user.inputs.size() != 2 || (user.in(0) != &node && user.in(1) != &node)) return false;
   if (is_integer_comparison(user)) {
-    return is_whole_load(node) || (node.op == Opcode::And && user.cond <= Cond::Ne && user.in(1)->is_constant(0));
+    const bool is_zero_test = user.cond <= Cond::Ne && user.in(1)->is_constant(0);
+    return is_whole_load(node) || (is_zero_test && (node.op == Opcode::And || node.op == Opcode::Test));
+  }
+  if (user.op == Opcode::And && node.op == Opcode::Load && size_of(node.access) < 4) {
+    return user.in(1)->is_constant((1 << 8 * size_of(node.access)) - 1);
   }
   switch (user.op) {
     case Opcode::Add:
@@ -113,7 +117,7 @@ const Node* Plan::faulting_base(const Node& node) const {
     if (!has_index && static_cast<u64>(node.value) < kPageSize) base = node.in(at);
   } else if (is_integer_comparison(node)) {
     for (const Node* input : node.inputs) {
-      if (is_folded(input)) base = faulting_base(*input);
+      if (is_folded(input) && is_whole_load(*input)) base = faulting_base(*input);
     }
   }
   return base != nullptr && !base->is(kFloating) ? base : nullptr;
@@ -134,7 +138,7 @@ void Plan::fold(Block& block) {
     user = (*this)[node].is_folded ? nullptr : &node;
     if (user != nullptr && !is_harmless(node)) access = user;
     // No other load may run before the guard.
-    if (user == nullptr && is_whole_load(node) && access != nullptr &&
+    if (user == nullptr && node.op != Opcode::Guard && !is_harmless(node) && access != nullptr &&
         std::ranges::find(access->inputs, &node) == access->inputs.end())
       access = nullptr;
   }

@@ -59,6 +59,7 @@ class RegisterAllocator {
   void prepare_call(RegisterSet kept);
 
   // For sites.
+  [[nodiscard]] bool uses_vectors() const { return (state_.occupied & kVectorRegisters) != 0; }
   [[nodiscard]] bool is_in_slot(const Value& value) const {
     return value.reg == kNoRegister || (state_.stored & only(value.reg)) != 0;
   }

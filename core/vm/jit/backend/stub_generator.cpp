@@ -23,11 +23,8 @@ class StubGenerator : Assembler {
       sub(rsp, 8);
       deoptimize();
     });
-    stubs.poll = stub("poll", [&] { slow_path(&poll_slowly); });
-    stubs.new_object = stub("new object", [&] { slow_path(&new_object_slowly); });
-    stubs.new_array = stub("new array", [&] { slow_path(&new_array_slowly); });
-    stubs.monitor_enter = stub("monitor enter", [&] { slow_path(&enter_monitor_slowly); });
-    stubs.monitor_exit = stub("monitor exit", [&] { slow_path(&exit_monitor_slowly); });
+    stubs.keeping_all = slow_paths(kXmm15);
+    stubs.keeping_general = slow_paths(kXmm0);
     stubs.is_subtype = stub("is subtype", [&] { is_subtype(); });
     resolve_marks();
     write_code(kCodeBase, getCode(), here());
@@ -40,6 +37,15 @@ class StubGenerator : Assembler {
     body();
     name_code(kCodeBase + start, here() - start, name);
     return kCodeBase + start;
+  }
+
+  // They keep the registers below `end`.
+  Stubs::SlowPaths slow_paths(Register end) {
+    const auto make = [&](std::string_view name, auto* function) {
+      return static_cast<CodeAddress>(stub(name, [&] { slow_path(function, end); }));
+    };
+    return {make("poll", &poll_slowly), make("new object", &new_object_slowly), make("new array", &new_array_slowly),
+            make("monitor enter", &enter_monitor_slowly), make("monitor exit", &exit_monitor_slowly)};
   }
 
   Xbyak::Address exit_field() { return thread_field(qword, offsetof(Thread, compiled_exit)); }
@@ -75,7 +81,8 @@ class StubGenerator : Assembler {
     mov(rbp, qword[rax + offsetof(Method, holder)]);
     movzx(r12d, word[rax + offsetof(Method, index)]);
     mov(r10, qword[rbx + offsetof(Class, interface_entries)]);
-    mov(r11d, dword[rbx + offsetof(Class, interface_count)]);
+    mov(r11d, dword[rbp + offsetof(Class, interface_bucket)]);
+    movzx(r11d, word[rbx + r11 * 2 + offsetof(Class, interface_hints)]);
     const Mark next = mark_here();
     sub(r11d, 1);
     jump_if(Flags::Below, miss);
@@ -134,17 +141,17 @@ class StubGenerator : Assembler {
   }
 
   template <class Visit>
-  void for_each_saved(Visit visit) {
-    for (u8 reg = 0; reg < kXmm15; ++reg) {
+  void for_each_saved(Register end, Visit visit) {
+    for (u8 reg = 0; reg < end; ++reg) {
       if (reg != kRsp && reg != kR11 && reg != kR15) visit(static_cast<Register>(reg), ptr[rsp + reg * sizeof(Slot)]);
     }
   }
 
   // Leaves the stack aligned, and rbx at the SavedRegisters.
-  void save_registers() {
+  void save_registers(Register end) {
     mov(exit_field(), rsp);
     sub(rsp, sizeof(SavedRegisters));
-    for_each_saved([&](Register reg, const Xbyak::Address& slot) {
+    for_each_saved(end, [&](Register reg, const Xbyak::Address& slot) {
       is_vector(reg) ? vmovq(slot, vector(reg)) : mov(slot, wide(reg));
     });
     mov(rbx, rsp);
@@ -152,21 +159,21 @@ class StubGenerator : Assembler {
   }
 
   void deoptimize() {
-    save_registers();
+    save_registers(kXmm15);
     call_with_thread(&deoptimize_top_frame);
     mov(rsp, rdx);
     return_or_unwind();
   }
 
   template <class Function>
-  void slow_path(Function* function) {
-    save_registers();
+  void slow_path(Function* function, Register end) {
+    save_registers(end);
     mov(esi, r11d);
     vmovd(edx, xmm15);
     call_with_thread(function);
     mov(r11d, eax);
     mov(rsp, rbx);
-    for_each_saved([&](Register reg, const Xbyak::Address& slot) {
+    for_each_saved(end, [&](Register reg, const Xbyak::Address& slot) {
       is_vector(reg) ? vmovq(vector(reg), slot) : mov(wide(reg), slot);
     });
     add(rsp, sizeof(SavedRegisters));
@@ -209,7 +216,8 @@ class StubGenerator : Assembler {
     jump(no);
 
     land(is_interface);
-    mov(ecx, dword[r11 + offsetof(Class, interface_count)]);
+    mov(ecx, dword[rax + offsetof(Class, interface_bucket)]);
+    movzx(ecx, word[r11 + rcx * 2 + offsetof(Class, interface_hints)]);
     mov(r11, qword[r11 + offsetof(Class, interface_entries)]);
     const Mark next = mark_here();
     sub(ecx, 1);

@@ -18,7 +18,6 @@ namespace {
 
 constexpr std::size_t kRegisterArguments = kArgumentRegisters.size();
 constexpr std::size_t kFewArguments = kRegisterArguments + kFewStackArguments;
-constexpr std::size_t kMostArguments = 256;
 
 // Closes the gap that the return address leaves between the arguments.
 template <class Body>
@@ -34,21 +33,6 @@ Slot with_arguments(const Method& method, Slot* registers, Body body) {
 void pop_entry_frame(Thread& thread, const Frame& entry) {
   thread.top_frame = entry.caller;
   thread.compiled_exit = entry.saved_compiled_exit;
-}
-
-template <std::size_t kCapacity>
-Slot enter_with(Stubs::Enter enter, Thread& thread, const CompiledMethod& code, Method& method, const Slot* arguments) {
-  Slot clean[kCapacity];
-  for (unsigned i = 0; i < method.argument_count; ++i) {
-    const bool is_narrow = i < kRegisterArguments && (code.wide_arguments >> i & 1) == 0;
-    clean[i] = is_narrow ? static_cast<u32>(arguments[i]) : arguments[i];
-  }
-  return enter(&thread, code.entry(), clean, &method);
-}
-
-[[gnu::noinline]] Slot enter_with_many(Thread& thread, const CompiledMethod& code, Method& method,
-                                       const Slot* arguments) {
-  return enter_with<kMostArguments>(stubs.enter_many, thread, code, method, arguments);
 }
 
 // A builtin or a JNI function needs a frame for its arguments, but no interpreter.
@@ -94,20 +78,15 @@ Slot call_compiled(Thread& thread, Method& method, const Slot* arguments) noexce
   const auto* code = static_cast<const CompiledMethod*>(method.compiled.load(std::memory_order_acquire));
   if (code == nullptr) [[unlikely]]
     return invoke_leaving_exception(thread, method, arguments);
-  const Frame* entry = thread.compiled_exit != nullptr ? push_entry_frame(thread) : nullptr;
-  const Slot result = method.argument_count <= kFewArguments
-                          ? enter_with<kFewArguments>(stubs.enter_few, thread, *code, method, arguments)
-                          : enter_with_many(thread, *code, method, arguments);
-  if (entry != nullptr) pop_entry_frame(thread, *entry);
-  return result;
+  const Stubs::Enter enter = method.argument_count <= kFewArguments ? stubs.enter_few : stubs.enter_many;
+  return enter(&thread, code->entry_from_interpreter(), arguments, &method);
 }
 
 std::optional<Slot> try_replace_frame(Thread& thread, Frame& frame) noexcept {
   const CompiledMethod* code = find_loop_code(frame.pc->as<LoopInsn>());
   if (code == nullptr) return std::nullopt;
-  static constexpr Slot kNoArguments[kFewArguments]{};
   thread.top_frame = frame.caller;
-  return stubs.enter_few(&thread, code->entry(), kNoArguments, frame.registers());
+  return stubs.enter_few(&thread, code->entry_from_interpreter(), frame.registers(), frame.registers());
 }
 
 Slot call_from_compiled(Thread& thread, Method& method, Slot* registers) noexcept {

@@ -17,7 +17,7 @@ inline constexpr CodeAddress kCodeBase = 0x1800'0000;
 inline constexpr u32 kCodeCapacity = 128 << 20;
 inline constexpr u32 kCodeAlignment = 64;
 // The stubs come first.
-inline constexpr u32 kStubSpace = 8192;
+inline constexpr u32 kStubSpace = 12 << 10;
 
 inline const void* code_pointer(CodeAddress address) { return reinterpret_cast<const void*>(std::uintptr_t{address}); }
 

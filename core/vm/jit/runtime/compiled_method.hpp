@@ -26,9 +26,8 @@ struct CompiledMethod {
   LoopInsn* loop = nullptr;  // Where it is entered, if it replaces a running frame.
   CodeAddress start = 0;
   u32 size = 0;
-  u32 frame_size = 0;     // In bytes, without the return address.
-  u32 place = 0;          // In the registry.
-  u8 wide_arguments = 0;  // A bit for each argument register that holds 64 bits.
+  u32 frame_size = 0;  // In bytes, without the return address.
+  u32 place = 0;       // In the registry.
   State state = State::Active;
   bool on_stack = false;  // The sweep's.
 
@@ -39,7 +38,10 @@ struct CompiledMethod {
   std::vector<Embedded> embedded;
   std::vector<Loader*> loaders;  // It goes when the first of these does.
 
-  [[nodiscard]] const void* entry() const { return code_pointer(start); }
+  // Code starts by zero-extending its arguments, which compiled callers skip.
+  static constexpr u32 kEntryOffset = 16;
+  [[nodiscard]] const void* entry_from_interpreter() const { return code_pointer(start); }
+  [[nodiscard]] const void* entry() const { return code_pointer(start + kEntryOffset); }
   [[nodiscard]] SiteReader record(u32 offset) const { return SiteReader{records.data() + offset}; }
 };
 

@@ -28,13 +28,17 @@ struct Stubs {
   CodeAddress deoptimize;
   CodeAddress deoptimize_on_return;
 
-  // These keep every register. They take r11 and then xmm15, and answer in r11.
-  CodeAddress poll;
-  CodeAddress new_object;
-  CodeAddress new_array;
-  CodeAddress monitor_enter;
-  CodeAddress monitor_exit;
-  CodeAddress is_subtype;  // Answers in the zero flag, and reaches no safepoint.
+  // These take r11 and then xmm15, answer in r11, and keep the other registers.
+  struct SlowPaths {
+    CodeAddress poll;
+    CodeAddress new_object;
+    CodeAddress new_array;
+    CodeAddress monitor_enter;
+    CodeAddress monitor_exit;
+  };
+  SlowPaths keeping_all;
+  SlowPaths keeping_general;  // For where no vector register is in use.
+  CodeAddress is_subtype;     // Answers in the zero flag, and reaches no safepoint.
 };
 inline Stubs stubs;
 
