@@ -103,7 +103,7 @@ bool try_hollow(Thread& thread, Owner& owner) {
   for (Class* type : classes) redirect_dispatch(*type);
   for (Class* type : classes) drop_members(*type);
   owner.hollow = true;
-  owner.keeps_arenas = has_outside_dependents(owner);
+  owner.keeps_arenas = owner.was_linked_to && has_outside_dependents(owner);
   drop_constraints_of(loaders);
   for (Loader* loader : loaders) {
     loader->table = {};

@@ -5,7 +5,6 @@
 #include <memory>
 #include <unordered_map>
 
-#include "core/vm/control/resources.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 
 namespace jarhost::vm {
@@ -74,7 +73,8 @@ void free_finished_owners() {
   std::erase_if(owner_registry.by_id, [](const auto& entry) {
     Owner& owner = *entry.second;
     if (owner.holds != 0) return false;
-    forget_resources(owner);
+    owner.resources.clear();
+    owner.made_through_libraries.clear();
     return owner.loaders.empty() && owner.threads == 0;
   });
 }

@@ -7,15 +7,11 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/vm/control/owned_objects.hpp"
 #include "core/vm/include/vm_control.hpp"
 #include "core/vm/loading/loader.hpp"
 
 namespace jarhost::vm {
-
-struct OwnedResource {
-  Ref* cell;  // A global root or a weak one.
-  u8 kind;
-};
 
 struct Owner {
   i32 id = 0;
@@ -34,13 +30,16 @@ struct Owner {
   std::atomic<u64> native_bytes_since = 0;
   bool has_soft_referents = false;
   bool loses_soft_referents = false;
-  bool keeps_arenas = false;  // Another's code has linked to its classes.
+
+  // Whether another's code has ever linked to its classes; and whether that code was still there at the hollowing.
+  std::atomic<bool> was_linked_to = false;
+  bool keeps_arenas = false;
 
   // Guards what follows, and is never held across a safepoint.
   std::mutex mutex;
   std::unordered_set<Loader*> loaders;
-  std::vector<OwnedResource> resources;
-  std::size_t resources_after_pruning = 0;
+  OwnedObjects resources;
+  OwnedObjects made_through_libraries;
   u64 ended_threads_cpu_nanos = 0;
   u64 ended_threads_allocated_bytes = 0;
   Revocation revocation;
@@ -75,7 +74,7 @@ void free_finished_owners();
 void give_loader_to(Owner* owner, Loader& loader);
 
 OwnerAccount account_of(Owner& owner);
-// Before a thread's record goes.
+// Before a thread's record goes, or when it stops being the owner's.
 void settle_thread_account(Thread& thread);
 
 }  // namespace jarhost::vm

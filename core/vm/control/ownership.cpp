@@ -1,10 +1,10 @@
 #include "core/vm/control/ownership.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/vm/control/owner.hpp"
 #include "core/vm/control/resources.hpp"
+#include "core/vm/control/shared_libraries.hpp"
 #include "core/vm/jdk/known.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 #include "core/vm/runtime/frames.hpp"
@@ -17,23 +17,75 @@ KnownClass executor_class{kExecutorClass};
 KnownField<i32> executor_owner{kExecutorClass, "vm_owner"};
 
 // Most of the JDK's lazy singletons are made in an initialiser or a privileged action. These are the rest: linking,
-// class loading, and caches of open files and connections. Each is a prefix of class names.
-constexpr std::array<std::string_view, 9> kSharedServices{"java/lang/ClassLoader",
-                                                          "java/lang/invoke/MethodHandleNatives",
-                                                          "java/util/logging/LogManager",
-                                                          "java/util/zip/ZipFile$Source",
-                                                          "jdk/internal/loader/BuiltinClassLoader",
-                                                          "sun/net/www/http/HttpClient",
-                                                          "sun/net/www/protocol/https/HttpsClient",
-                                                          "sun/net/www/protocol/jar/",
-                                                          "sun/security/provider/FileInputStreamPool"};
+// class loading, and caches of open files and connections.
+struct SharedService {
+  std::string_view class_prefix;
+  std::string_view method_prefix = {};
+};
+constexpr SharedService kSharedServices[]{
+    {"java/lang/ClassLoader"},
+    {"java/lang/invoke/MethodHandleNatives"},
+    {"java/util/logging/LogManager"},
+    {"java/util/zip/ZipFile$Source"},
+    {"jdk/internal/jimage/"},
+    {"jdk/internal/jrtfs/JrtFileSystemProvider", "getTheFileSystem"},
+    {"jdk/internal/loader/BuiltinClassLoader"},
+    {"sun/net/www/http/HttpClient"},
+    {"sun/net/www/protocol/https/HttpsClient"},
+    {"sun/net/www/protocol/jar/"},
+    {"sun/nio/ch/LinuxAsynchronousChannelProvider", "defaultEventPort"},
+    {"sun/security/provider/FileInputStreamPool"},
+};
 
-bool is_shared_service(const Class& type) {
-  return type.has(kTrustedClass) &&
-         std::ranges::any_of(kSharedServices, [&](std::string_view prefix) { return type.name.starts_with(prefix); });
+bool is_shared_service(const Method& method) {
+  return method.holder->has(kTrustedClass) && std::ranges::any_of(kSharedServices, [&](const SharedService& service) {
+           return method.holder->name.starts_with(service.class_prefix) &&
+                  method.name.starts_with(service.method_prefix);
+         });
+}
+
+struct Maker {
+  Owner* owner = nullptr;
+  bool is_through_library = false;
+
+  void note(Object* made) const {
+    if (owner != nullptr && is_through_library) note_made_through_library(*owner, made);
+  }
+};
+
+Maker find_maker(Thread& thread) {
+  if (!any_owner_exists()) return {};
+  Maker maker{thread.owner};
+  bool privileged = false;
+  for_each_activation(thread, [&](const Activation& activation) {
+    const Method& method = *activation.method;
+    const Class& holder = *method.holder;
+    if (holder.name == "java/security/AccessController") return privileged = true;
+    if (holder.home->owner == nullptr && !privileged && !method.is_class_initializer() && !is_shared_service(method)) {
+      maker.is_through_library |= !holder.has(kTrustedClass);
+      return true;
+    }
+    maker.owner = holder.home->owner;
+    return false;
+  });
+  return maker;
 }
 
 // A pool replaces its workers from whichever thread notices the need, so they belong with the pool.
+Owner* owner_of_new_thread(Thread& thread, Object* java_thread) {
+  if (Object* pool = pool_of(java_thread)) {
+    if (executor_owner.get(pool) == 0) return nullptr;
+    // One that has outlived its maker serves whoever uses it next.
+    Owner* owner = find_owner(executor_owner.get(pool));
+    if (owner != nullptr && !owner->hollow) return owner;
+  }
+  const Maker maker = find_maker(thread);
+  maker.note(java_thread);
+  return maker.owner;
+}
+
+}  // namespace
+
 Object* pool_of(Object* java_thread) {
   static KnownClass fork_join_worker{"java/util/concurrent/ForkJoinWorkerThread"};
   static KnownField<Object*> fork_join_pool{"java/util/concurrent/ForkJoinWorkerThread", "pool"};
@@ -45,33 +97,11 @@ Object* pool_of(Object* java_thread) {
   return pool_worker.has_instance(target) ? worker_pool.get(target) : nullptr;
 }
 
-Owner* owner_of_new_thread(Thread& thread, Object* java_thread) {
-  Object* pool = pool_of(java_thread);
-  if (pool == nullptr) return acting_owner(thread);
-  if (executor_owner.get(pool) == 0) return nullptr;
-  // A pool that has outlived its maker, in a shared library's hands, serves whoever uses it next.
-  Owner* maker = find_owner(executor_owner.get(pool));
-  return maker != nullptr && !maker->hollow ? maker : acting_owner(thread);
+void disown_if_pool(Object* object) {
+  if (executor_class.has_instance(object)) executor_owner.set(object, 0);
 }
 
-}  // namespace
-
-Owner* acting_owner(Thread& thread) {
-  if (!any_owner_exists()) return nullptr;
-  Owner* owner = thread.owner;
-  bool privileged = false;
-  for_each_activation(thread, [&](const Activation& activation) {
-    const Class& holder = *activation.method->holder;
-    if (holder.name == "java/security/AccessController") return privileged = true;
-    if (holder.home->owner == nullptr && !privileged && !activation.method->is_class_initializer() &&
-        !is_shared_service(holder)) {
-      return true;
-    }
-    owner = holder.home->owner;
-    return false;
-  });
-  return owner;
-}
+Owner* acting_owner(Thread& thread) { return find_maker(thread).owner; }
 
 Owner* served_owner(Thread& thread) {
   Owner* owner = nullptr;
@@ -96,8 +126,10 @@ bool is_ownable_class(std::string_view name) {
 }
 
 void note_ownable(Thread& thread, Object* object) {
-  Owner* owner = acting_owner(thread);
+  const Maker maker = find_maker(thread);
+  Owner* owner = maker.owner;
   if (owner == nullptr) return;
+  maker.note(object);
   if (object->type().layout == Layout::ClassLoader) give_loader_to(owner, loader_of(object));
   if (executor_class.has_instance(object)) executor_owner.set(object, owner->id);
   note_resource(*owner, object);

@@ -25,6 +25,10 @@ void note_ownable(Thread& thread, Object* object);
 // For a ClassLoader that no plugin made directly: that of its class or its parent.
 Owner* inherited_owner(Object* class_loader);
 
+// The executor whose worker a java.lang.Thread is, or null.
+Object* pool_of(Object* java_thread);
+void disown_if_pool(Object* object);
+
 // Chooses the owner of a thread that is about to start, and counts the thread; the result is for Thread::owner.
 // Raises if the owner is stopped or has all the threads that it may.
 Owner* admit_thread(Thread& thread, Handle java_thread);

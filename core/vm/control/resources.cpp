@@ -44,6 +44,9 @@ std::array resource_kinds{
     ResourceKind{"sun/nio/ch/AsynchronousFileChannelImpl", "closed", false},
     ResourceKind{"sun/nio/ch/AsynchronousSocketChannelImpl", "closed", false},
     ResourceKind{"sun/nio/ch/AsynchronousServerSocketChannelImpl", "closed", false},
+    ResourceKind{"sun/nio/ch/AsynchronousChannelGroupImpl", "terminateInitiated", false, "shutdownNow"},
+    ResourceKind{"java/nio/file/FileSystem", nullptr, true},
+    ResourceKind{"java/util/logging/FileHandler", nullptr, true},
     ResourceKind{"sun/nio/fs/AbstractWatchService", "closed", false},
     ResourceKind{"sun/nio/fs/UnixDirectoryStream", "isClosed", false},
     ResourceKind{"sun/nio/fs/UnixSecureDirectoryStream", "ds.isClosed", false},
@@ -75,7 +78,7 @@ const Class& shared_class_of(Object* object) {
   return *type;
 }
 
-bool may_be_open(const OwnedResource& resource) {
+bool may_be_open(const OwnedObject& resource) {
   Object* object = decode(*resource.cell);
   if (object == nullptr) return false;
   ResourceKind& kind = resource_kinds[resource.kind];
@@ -93,11 +96,7 @@ Descriptor descriptor_of(Object* object) {
   return number.get(descriptor) <= 2 ? Descriptor::Standard : Descriptor::Open;
 }
 
-void free_cell(const OwnedResource& resource) {
-  (is_weak_root(resource.cell) ? delete_weak_root : delete_global_root)(resource.cell);
-}
-
-bool close_resource(Thread& thread, const OwnedResource& resource) {
+bool close_resource(Thread& thread, const OwnedObject& resource) {
   if (!may_be_open(resource)) return false;
   Object* object = decode(*resource.cell);
   const Descriptor descriptor = descriptor_of(object);
@@ -110,9 +109,9 @@ bool close_resource(Thread& thread, const OwnedResource& resource) {
   return thread.take_exception() == nullptr;  // A constructor that failed leaves an object that cannot be closed.
 }
 
-std::vector<OwnedResource> take_resources(Owner& owner) {
+std::vector<OwnedObject> take_resources(Owner& owner) {
   const std::lock_guard lock{owner.mutex};
-  return std::exchange(owner.resources, {});
+  return owner.resources.take();
 }
 
 }  // namespace
@@ -125,16 +124,8 @@ void note_resource(Owner& owner, Object* object) {
   auto* kind = std::ranges::find_if(resource_kinds, [&](ResourceKind& each) { return each.type.has_instance(object); });
   if (kind == resource_kinds.end()) return;
   const std::lock_guard lock{owner.mutex};
-  if (owner.resources.size() >= 2 * owner.resources_after_pruning + 64) {
-    std::erase_if(owner.resources, [](const OwnedResource& resource) {
-      if (may_be_open(resource)) return false;
-      free_cell(resource);
-      return true;
-    });
-    owner.resources_after_pruning = owner.resources.size();
-  }
-  owner.resources.push_back({kind->has_cleaner ? new_weak_root(object) : new_global_root(object),
-                             static_cast<u8>(kind - resource_kinds.begin())});
+  Ref* cell = kind->has_cleaner ? new_weak_root(object) : new_global_root(object);
+  owner.resources.add({cell, static_cast<u8>(kind - resource_kinds.begin())}, may_be_open);
 }
 
 void claim_blocking_sockets(Owner& owner, Thread& blocked) {
@@ -147,13 +138,11 @@ void claim_blocking_sockets(Owner& owner, Thread& blocked) {
 // The oldest first, since its constructor may have made the newer ones, and it knows best how to close them.
 u32 close_resources(Thread& thread, Owner& owner) {
   u32 closed = 0;
-  for (const OwnedResource& resource : take_resources(owner)) {
+  for (const OwnedObject& resource : take_resources(owner)) {
     closed += close_resource(thread, resource) ? 1 : 0;
-    free_cell(resource);
+    resource.free();
   }
   return closed;
 }
-
-void forget_resources(Owner& owner) { std::ranges::for_each(take_resources(owner), free_cell); }
 
 }  // namespace jarhost::vm

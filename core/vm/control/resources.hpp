@@ -17,6 +17,5 @@ void claim_blocking_sockets(Owner& owner, Thread& blocked);
 
 // Returns how many were still open. Raises nothing.
 u32 close_resources(Thread& thread, Owner& owner);
-void forget_resources(Owner& owner);
 
 }  // namespace jarhost::vm

@@ -6,6 +6,7 @@
 
 #include "core/vm/control/owner.hpp"
 #include "core/vm/control/ownership.hpp"
+#include "core/vm/control/shared_libraries.hpp"
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jdk/java_threads.hpp"
@@ -188,6 +189,7 @@ u32 stop_owner(Thread& thread, Owner& owner, StopReason reason) {
   const StoppedWorld stopped{thread};
   StopReason none = StopReason::None;
   const bool is_first = owner.stop_reason.compare_exchange_strong(none, reason);
+  if (is_first) leave_to_libraries(owner);
   const std::vector<Loader*> loaders = owner.present_loaders();
   for (Loader* loader : loaders) {
     loader->revoked = true;

@@ -100,6 +100,7 @@ void collect(Thread& thread, Collection kind, const char* cause) {
     mark_live_objects(SoftReferencePolicy{kind == Collection::LastResort ? 0 : sizing.free_after_last_full()});
     unload_unmarked_loaders(thread, [](const Class& type) { return is_class_marked(type); });
     compact_heap();
+    malloc_trim(0);  // Unloaded classes' arenas came from there.
     sizing.after_full(unloadable_metadata().bytes, thread_seconds() - seconds_before, kind == Collection::Requested);
   }
 
@@ -111,10 +112,7 @@ void collect(Thread& thread, Collection kind, const char* cause) {
     collect(thread, Collection::Full, "Plugin Memory Limit");
 }
 
-void collect_fully(Thread& thread, const char* cause) {
-  collect(thread, Collection::Requested, cause);
-  malloc_trim(0);  // Unloaded classes' arenas came from there.
-}
+void collect_fully(Thread& thread, const char* cause) { collect(thread, Collection::Requested, cause); }
 
 UnloadableMetadata unloadable_metadata() {
   UnloadableMetadata metadata;

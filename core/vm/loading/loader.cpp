@@ -66,6 +66,7 @@ Ref* Loader::keep(Object* object) {
 
 void Loader::depend_on(Loader& other) {
   if (&other == this || other.permanent) return;
+  if (other.owner != nullptr && other.owner != owner) other.owner->was_linked_to = true;
   const std::lock_guard lock{mutex};
   if (std::ranges::find(dependencies, &other) == dependencies.end()) dependencies.push_back(&other);
 }

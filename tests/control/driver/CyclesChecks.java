@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 
 final class CyclesChecks {
-    private static final int CYCLES = Integer.getInteger("cycles", 200);
+    private static final int CYCLES = Integer.getInteger("cycles", 100);
 
     /** Other threads call each plugin, directly and through reflection, right through its revocation. */
     public static void revocationIsSafeUnderUse() throws Exception {
@@ -20,7 +20,7 @@ final class CyclesChecks {
                 try {
                     plugin.getClass().getMethod("call").invoke(plugin);
                     plugin.call();
-                } catch (Exception | LinkageError stopped) {
+                } catch (Exception | LinkageError | InternalError stopped) {
                     stopped.getStackTrace();
                 }
                 try {

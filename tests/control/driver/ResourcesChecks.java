@@ -3,9 +3,12 @@ package driver;
 import static driver.Main.check;
 
 import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 final class ResourcesChecks {
     private static int openDescriptors() {
@@ -23,6 +26,19 @@ final class ResourcesChecks {
         check(plugin.revoke(120_000).resourcesClosed() >= 10, "the revocation counts what it closed");
         check(openDescriptors() <= before, "they are closed, though held by " + held.getClass());
         check(!System.out.checkError() && new File("/proc/self/fd/1").exists(), "standard output stays open");
+    }
+
+    public static void whatASharedLibraryKeepsForItselfStays() throws Exception {
+        Plugin plugin = new Plugin();
+        List<?> made = (List<?>) plugin.call("Resources$LibraryUser");
+        plugin.unload();
+        Shared.log().append("still open").flush();
+        check(Shared.workers().submit(Thread::currentThread).get() == made.get(1), "the library's worker lives");
+        Shared.workers().shutdown();
+        Main.thrownBy(IOException.class, () -> {
+            ((Writer) made.get(0)).append("opened for the plugin alone").flush();
+            return null;
+        });
     }
 
     public static void aChildProcessEnds() throws Exception {

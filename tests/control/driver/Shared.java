@@ -1,6 +1,9 @@
 package driver;
 
+import java.io.FileWriter;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.Writer;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -13,6 +16,23 @@ public final class Shared {
     public static final Object MONITOR = new Object();
     public static volatile InputStream input;
     public static volatile boolean handlerRan;
+
+    private static Writer log;
+    private static ExecutorService workers;
+
+    public static synchronized Writer log() throws IOException {
+        if (log == null) log = open();
+        return log;
+    }
+
+    public static Writer open() throws IOException {
+        return new FileWriter("/dev/null");
+    }
+
+    public static synchronized ExecutorService workers() {
+        if (workers == null) workers = Executors.newSingleThreadExecutor();
+        return workers;
+    }
 
     public static final class LazyPool {
         public static final ExecutorService POOL = Executors.newSingleThreadExecutor(task -> {

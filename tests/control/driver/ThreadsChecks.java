@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 final class ThreadsChecks {
     public static void ownThreadsEndWhateverTheyDo() throws Exception {
-        for (String name : "Spinner Sleeper Pools ForkJoin Ticker Respawner Server Client".split(" ")) {
+        for (String name : "Spinner Sleeper Pools ForkJoin Ticker Respawner Server Client Services".split(" ")) {
             System.out.println("  " + name);
             Plugin plugin = new Plugin();
             plugin.call("Threads$" + name);

@@ -38,9 +38,17 @@ public final class Resources {
             return List.of(new FileInputStream(file), new FileOutputStream("/dev/null"), new RandomAccessFile(file, "r"),
                     new FileOutputStream(FileDescriptor.out), new ZipFile(file), FileChannel.open(file.toPath()),
                     AsynchronousFileChannel.open(file.toPath()), Files.newInputStream(file.toPath()), Files.list(home),
-                    FileSystems.getDefault().newWatchService(), Selector.open(), Pipe.open(), server,
+                    FileSystems.getDefault().newWatchService(), FileSystems.newFileSystem(file.toPath()), Selector.open(),
+                    Pipe.open(), server,
                     new Socket(anyPort.getAddress(), server.getLocalPort()), server.accept(), new DatagramSocket(anyPort),
                     AsynchronousServerSocketChannel.open().bind(anyPort));
+        }
+    }
+
+    public static final class LibraryUser implements Callable<Object> {
+        public Object call() throws Exception {
+            Shared.log();
+            return List.of(Shared.open(), Shared.workers().submit(Thread::currentThread).get());
         }
     }
 

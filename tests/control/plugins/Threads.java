@@ -2,11 +2,16 @@ package plugins;
 
 import com.sun.net.httpserver.HttpServer;
 import driver.Shared;
+import java.lang.ref.Cleaner;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URL;
 import java.net.http.HttpClient;
+import java.nio.channels.AsynchronousChannelGroup;
+import java.nio.file.FileSystems;
+import java.util.List;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.Callable;
@@ -98,11 +103,20 @@ public final class Threads {
 
     public static final class Client implements Callable<Object> {
         public Object call() throws Exception {
-            sink = HttpClient.newHttpClient();
             ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
             URL url = new URL("http", silent.getInetAddress().getHostAddress(), silent.getLocalPort(), "/");
             startStubborn(url::openStream);
-            return silent.accept().getInputStream().read();
+            Socket accepted = silent.accept();
+            sink = List.of(accepted, HttpClient.newHttpClient());
+            return accepted.getInputStream().read();
+        }
+    }
+
+    public static final class Services implements Callable<Object> {
+        public Object call() throws Exception {
+            sink = List.of(Cleaner.create(), FileSystems.getDefault().newWatchService(),
+                    AsynchronousChannelGroup.withFixedThreadPool(2, Thread::new));
+            return null;
         }
     }
 
