@@ -89,4 +89,13 @@ LiveRegisters live_before(Code& code, const Insn* insn) {
   return {{row, words}, {row + words, words}};
 }
 
+bool is_live_after(Code& code, const Insn* insn, u16 reg) {
+  const bool is_result = defined_kind(*insn) != Kind::Void && insn->a == reg;
+  if (!is_result && live_before(code, insn->next()).is_live(reg)) return true;
+  const u32 offset = code.offset_of(insn);
+  return std::ranges::any_of(code.catches, [&](const CatchEntry& entry) {
+    return entry.start <= offset && offset < entry.end && live_before(code, code.at(entry.landing)).is_live(reg);
+  });
+}
+
 }  // namespace jarhost::vm

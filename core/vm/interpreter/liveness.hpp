@@ -20,4 +20,7 @@ struct LiveRegisters {
 // The whole method is analysed at first use, and the result stays in its arena. Reaches no safepoint.
 LiveRegisters live_before(Code& code, const Insn* insn);
 
+// Whether anything reads the register once the instruction has ended, normally or not.
+bool is_live_after(Code& code, const Insn* insn, u16 reg);
+
 }  // namespace jarhost::vm

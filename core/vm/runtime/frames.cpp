@@ -34,6 +34,16 @@ void visit_registers(Frame& frame, RootVisitor visit) {
   }
 }
 
+// The callee has its own copies, and the caller's would keep alive what the callee has let go of.
+void clear_passed_arguments(Frame& frame) {
+  if (frame.pc == nullptr || op_info(frame.pc->op).format != Format::Call) return;
+  Code& code = *frame.method->code;
+  for_each_use(code, *frame.pc, [&](u16 reg, Kind kind) {
+    if (kind == Kind::Reference && frame.registers()[reg] != 0 && !is_live_after(code, frame.pc, reg))
+      frame.registers()[reg] = 0;
+  });
+}
+
 std::string describe_place(const Activation& activation) {
   const Method& method = *activation.method;
   const Class& holder = *method.holder;
@@ -63,6 +73,12 @@ void for_each_activation(Thread& thread, FunctionRef<bool(const Activation&)> vi
 }
 
 void visit_frame_roots(Thread& thread, RootVisitor visit) {
+  // A frame's call is under way if a method's frame lies right above it, rather than an entry from the VM.
+  bool is_calling = thread.compiled_exit != nullptr;
+  for (Frame* frame = thread.top_frame; frame != nullptr; frame = frame->caller) {
+    if (is_calling && frame->method != nullptr) clear_passed_arguments(*frame);
+    is_calling = frame->method != nullptr || frame->saved_compiled_exit != nullptr;
+  }
   walk_stack(
       thread,
       [&](Frame& frame) {
