@@ -11,6 +11,9 @@ namespace jarhost::http {
 namespace {
 
 constexpr std::uint64_t kFormOverheadBytes = 64 << 10;
+// Many clients together must not fill the memory. Small bodies are exempt, so that they always get through.
+constexpr std::uint64_t kLargeBodyBytes = 64 << 10;
+constexpr std::uint64_t kAllLargeBodiesBytes = 1 << 30;
 
 int status_for(host::ErrorKind kind) {
   using enum host::ErrorKind;
@@ -53,6 +56,10 @@ std::optional<PathMatch> match_path(std::string_view pattern, std::string_view p
 bool serves_head(const Route& route) { return route.method == "GET" && route.effect == Effect::Reads; }
 
 }  // namespace
+
+Exchange::~Exchange() {
+  if (counted_ != 0) site_.large_body_bytes -= counted_;
+}
 
 std::optional<Response> Exchange::find_route() {
   std::string allowed;
@@ -112,11 +119,14 @@ void Exchange::check_size(std::uint64_t bytes) const {
 
 void Exchange::receive(std::string_view bytes) {
   check_size(received_ += bytes.size());
-  if (upload_) {
-    upload_->receive(bytes);
-  } else {
-    body_ += bytes;
+  if (upload_) return upload_->receive(bytes);
+  if (received_ > kLargeBodyBytes) {
+    counted_ += bytes.size();
+    if ((site_.large_body_bytes += bytes.size()) > kAllLargeBodiesBytes) {
+      throw Refusal(503, "the requests under way already hold 1 GiB of bodies");
+    }
   }
+  body_ += bytes;
 }
 
 Response Exchange::respond(host::Waiter* waiter) {

@@ -16,6 +16,9 @@ namespace jarhost::http {
 class Exchange {
  public:
   Exchange(Site& site, Request& request) : site_(site), request_(request) {}
+  ~Exchange();
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
 
   // Decides from the head alone whether the request may go on. If not, returns the response.
   std::optional<Response> admit(std::optional<std::uint64_t> content_length);
@@ -40,6 +43,7 @@ class Exchange {
   std::string_view rest_;
   bool has_token_ = false;
   std::uint64_t received_ = 0;
+  std::uint64_t counted_ = 0;  // This request's share of Site::large_body_bytes.
   std::string body_;
   std::unique_ptr<Upload> upload_;
 };

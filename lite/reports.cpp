@@ -74,9 +74,10 @@ void print_config(const Json& config) {
 }
 
 void print_unload_report(const Json& report) {
-  fmt::print("{} version {} ({}): {}; {} classes, {} of method area freed, {:.1f} ms\n", cell(report.at("plugin")),
+  fmt::print("{} version {} ({}): {}; {} {}, {} of method area freed, {:.1f} ms\n", cell(report.at("plugin")),
              cell(report.at("version")), cell(report.at("reason")), cell(report.at("outcome")),
-             cell(report.at("classes")), size_cell(report.at("freedBytes")), report.at("durationMs").get<double>());
+             cell(report.at("classes")), report.at("classes") == 1 ? "class" : "classes",
+             size_cell(report.at("freedBytes")), report.at("durationMs").get<double>());
   for (const Json& action : report.at("actions")) {
     fmt::print("  {} {}: {}\n", cell(action.at("verb")), cell(action.at("kind")), cell(action.at("detail")));
   }

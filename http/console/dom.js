@@ -29,6 +29,7 @@ export function bytes(count) {
 }
 
 export const count = (number) => (number === null ? '–' : number.toLocaleString('en'));
+export const classCount = (number) => `${count(number)} ${number === 1 ? 'class' : 'classes'}`;
 export const clock = (time) => new Date(time).toLocaleTimeString('en-GB');
 export const versionName = ({ number, label }) => (label ? `${number} (${label})` : `${number}`);
 

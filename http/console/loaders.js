@@ -1,10 +1,10 @@
-import { byId, count, element, render, span } from './dom.js';
+import { byId, classCount, element, render, span } from './dom.js';
 
 function branch(loaders, children, parent) {
   return element('ul', {}, ...(children.get(parent) ?? []).map((index) => {
     const { name, plugin, classes, unloaded } = loaders[index];
     return element('li', {}, element(plugin === name ? 'strong' : 'span', {}, name),
-      span('quiet', ` ${count(classes)} classes `), unloaded ? span('badge warn', 'unloaded, not collected') : '',
+      span('quiet', ` ${classCount(classes)} `), unloaded ? span('badge warn', 'unloaded, not collected') : '',
       branch(loaders, children, index));
   }));
 }

@@ -1,5 +1,5 @@
 import { ask } from './api.js';
-import { action, badge, byId, bytes, clock, count, element, render, span } from './dom.js';
+import { action, badge, byId, bytes, classCount, clock, element, render, span } from './dom.js';
 
 // Finding chains walks the heap, so polling does not ask for them, and those once found are kept here.
 const chainsById = new Map();
@@ -8,8 +8,8 @@ function describe(report) {
   return element('div', { className: 'report' },
     element('div', { className: 'row' }, badge(report.outcome), element('strong', {}, report.plugin),
       `version ${report.version}, ${report.reason}`,
-      span('push quiet', `${count(report.classes)} classes · ${bytes(report.freedBytes)} freed · `
-        + `${report.durationMs.toFixed(1)} ms · ${clock(report.time)}`)),
+      span('push quiet', clock(report.time))),
+    span('quiet', `${classCount(report.classes)} · ${bytes(report.freedBytes)} freed · ${report.durationMs.toFixed(1)} ms`),
     element('ul', { hidden: !report.actions.length },
       ...report.actions.map(({ verb, kind, detail }) => element('li', {}, `${verb} ${kind}: ${detail}`))),
     ...report.chains.map((chain) => element('ol', { className: 'chain' }, ...chain.map((step) => element('li', {}, step)))));

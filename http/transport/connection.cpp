@@ -253,7 +253,7 @@ void Connection::send_more() {
 // Closing with input unread would reset the connection, and could cost the client our response.
 void Connection::finish() {
   if (!parser_->is_done() || input_.size() != 0) {
-    exchange_.reset();  // Drops a partial upload.
+    if (!abandoned_) exchange_.reset();  // Drops what there is of the body.
     allow(pool_.client_timeout);
     idle_ = true;
     socket_.shutdown(Socket::shutdown_send, error_);

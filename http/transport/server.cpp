@@ -55,23 +55,24 @@ tcp::endpoint resolve_public(asio::io_context& io, const std::string& text) {
   return resolve(io, std::string(name), port, "--public");
 }
 
+[[noreturn]] void throw_cannot_listen(const tcp::endpoint& endpoint, const boost::system::error_code& error,
+                                      std::string_view option) {
+  throw std::runtime_error(fmt::format("cannot listen on {}: {}; choose another with {}",
+                                       join_authority(endpoint.address().to_string(), endpoint.port()), error.message(),
+                                       option));
+}
+
 }  // namespace
 
 struct Server::Parts {
   explicit Parts(const ServerOptions& options) : pool(options.client_timeout) {}
 
-  // An optional address is one that the machine may lack.
-  void listen(const tcp::endpoint& endpoint, Audience audience, std::string_view option, bool optional = false) {
+  [[nodiscard]] boost::system::error_code try_listen(const tcp::endpoint& endpoint, Audience audience) {
     try {
       listeners.emplace_back(pool, endpoint, audience, tls ? &*tls : nullptr);
+      return {};
     } catch (const boost::system::system_error& error) {
-      const bool port_trouble =
-          error.code() == asio::error::address_in_use || error.code() == asio::error::access_denied;
-      if (optional && !port_trouble) return;
-      throw std::runtime_error(fmt::format("cannot listen on {}: {}; choose another with {}",
-                                           join_authority(endpoint.address().to_string(), endpoint.port()),
-                                           error.code().message(),
-                                           port_trouble && audience != Audience::Public ? "--port" : option));
+      return error.code();
     }
   }
 
@@ -98,14 +99,20 @@ Server::Server(const ServerOptions& options) : parts_(*new Parts(options)) {
   if (!options.tls_certificate.empty()) parts_.tls.emplace(make_tls_context(options));
 
   const tcp::endpoint endpoint = resolve(io, options.bind, options.port, "--bind");
-  parts_.listen(endpoint, endpoint.address().is_loopback() ? Audience::Loopback : Audience::Remote, "--bind");
-  // Many clients try ::1 first for "localhost". If another program has that port, they would reach it instead of us.
+  if (const auto error =
+          parts_.try_listen(endpoint, endpoint.address().is_loopback() ? Audience::Loopback : Audience::Remote)) {
+    const bool port_trouble = error == asio::error::address_in_use || error == asio::error::access_denied;
+    throw_cannot_listen(endpoint, error, port_trouble ? "--port" : "--bind");
+  }
   if (endpoint.address() == asio::ip::address_v4::loopback()) {
-    parts_.listen({asio::ip::address_v6::loopback(), parts_.listeners.front().port()}, Audience::Loopback, "--bind",
-                  true);
+    // The machine may lack ::1. But if another program has the chosen port there, "localhost" would lead to it.
+    const tcp::endpoint twin(asio::ip::address_v6::loopback(), parts_.listeners.front().port());
+    const auto error = parts_.try_listen(twin, Audience::Loopback);
+    if (error == asio::error::address_in_use && options.port != 0) throw_cannot_listen(twin, error, "--port");
   }
   if (!options.public_listener.empty()) {
-    parts_.listen(resolve_public(io, options.public_listener), Audience::Public, "--public");
+    const tcp::endpoint open = resolve_public(io, options.public_listener);
+    if (const auto error = parts_.try_listen(open, Audience::Public)) throw_cannot_listen(open, error, "--public");
   }
 }
 

@@ -4,6 +4,9 @@ include(GoogleTest)
 
 # Every end-to-end test runs once on each of these.
 set(jvms system)
+if(JARHOST_BUILD_VM)
+  list(APPEND jvms builtin)
+endif()
 
 add_library(jarhost_e2e_harness STATIC)
 jarhost_add_folders(jarhost_e2e_harness harness)
@@ -24,6 +27,9 @@ function(jarhost_add_e2e target)
   jarhost_add_folders(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE jarhost_e2e_harness)
   add_dependencies(${target} jarhost jarhost_examples)
+  if(TARGET jarhost_jvm)
+    add_dependencies(${target} jarhost_jvm)
+  endif()
   foreach(jvm IN LISTS jvms)
     gtest_discover_tests(${target} TEST_PREFIX "${jvm}." DISCOVERY_TIMEOUT 60
                          PROPERTIES ENVIRONMENT "JARHOST_TEST_JVM=${jvm}" TIMEOUT 600)

@@ -134,6 +134,13 @@ TEST(Cli, NewWritesAProjectThatDeploysAsItIs) {
   EXPECT_TRUE(std::filesystem::exists(server.root() / "2fa/src/main/java/com/example/plugin2fa/Greeter.java"));
 }
 
+TEST(Cli, JavaHandsItsArgumentsToTheBuiltinJvm) {
+  if (jvm_under_test() != "builtin") GTEST_SKIP() << "`jarhost java` has only the one JVM";
+  const Server server;
+  EXPECT_THAT(server.cli({"java", "-version"}), Exits(0, "", "jarhost"));
+  EXPECT_THAT(server.cli({"java", "-cp", probe_path(), "Absent", "--help"}), Exits(1, "", "Absent"));
+}
+
 TEST(Installation, ServesAnExampleFromAnyPrefix) {
   const Server folders;
   const std::string prefix = folders.home() / "pre fix";

@@ -92,6 +92,23 @@ TEST(Http, BodiesPassWholeUpToTheLimitAndAreRefusedPastIt) {
               Answers(413, "512 MiB"));
 }
 
+TEST(Http, LargeBodiesTogetherCannotFillTheMemory) {
+  Server server;
+  start_with_probe(server, {"--client-timeout", "10m"});
+  const std::string body(16 << 20, 'x');
+  const std::string request = http_request("POST", "/p/probe/", {}, body);
+  const auto large_call = [&] { return server.anonymous("POST", "/p/probe/", {}, body).status; };
+  {
+    std::list<Client> unfinished;
+    while (unfinished.size() < 64 || large_call() != 503) {
+      ASSERT_LT(unfinished.size(), 80);
+      unfinished.emplace_back(server.port()).send({request.data(), request.size() - 1});
+    }
+    EXPECT_THAT(server.anonymous("POST", "/p/probe/echo", {}, "small"), Answers(200, "small"));
+  }
+  EXPECT_TRUE(eventually([&] { return large_call() == 200; }));
+}
+
 TEST(Http, MalformedRequestIsRefusedAndEndsTheConnection) {
   Server server;
   start_with_probe(server);
@@ -124,7 +141,7 @@ TEST(Http, SlowClientsAreCutOff) {
   Server server;
   start_with_probe(server);
   server.stop();
-  server.launch({"--client-timeout", "500ms"});
+  server.launch({"--client-timeout", "1s"});
   server.wait_until_listening();
   Client silent(server.port());
   Client in_head(server.port());
