@@ -132,10 +132,12 @@ void Registry::restart(const std::string& name) {
     if (!background_.pause(pause)) return;
 
     const Turn turn(*this, name);
-    lock.lock();
-    if (waiting() == nullptr) return;
-    Record record = waiting()->record;
-    lock.unlock();
+    Record record;
+    {
+      const std::lock_guard still_waiting(mutex_);  // Released before the turn ends, which takes it too.
+      if (waiting() == nullptr) return;
+      record = waiting()->record;
+    }
     try {
       std::shared_ptr<Instance> instance =
           start(record, open_bundle(record.versions.front().bundle), Providers::Optional);
