@@ -16,8 +16,9 @@ inline Command our_java(const Arguments& arguments) {
 
 // The end of a command line that runs a class of tests/java.
 inline Arguments java_case(const std::string& main_class) {
-  return {"--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
-          "-Djava.library.path=" JARHOST_JAVA_TESTS, "-cp", JARHOST_JAVA_TESTS "/cases.jar", main_class};
+  const std::string folder = JARHOST_JAVA_TESTS;
+  return {"--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED", "-Djava.library.path=" + folder, "-cp",
+          folder + "/cases.jar", main_class};
 }
 
 }  // namespace jarhost::e2e
