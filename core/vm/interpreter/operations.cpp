@@ -79,7 +79,7 @@ std::ptrdiff_t entries_in_words(const std::vector<StackValue>& stack, std::ptrdi
 void duplicate(std::vector<StackValue>& stack, int words, int skipped_words) {
   const std::ptrdiff_t count = entries_in_words(stack, 0, words);
   const std::ptrdiff_t skipped = entries_in_words(stack, count, skipped_words);
-  for (std::ptrdiff_t i = 0; i < count; ++i) stack.push_back(StackValue{stack.end()[-count]});
+  for (std::ptrdiff_t i = 0; i < count; ++i) stack.push_back(stack.end()[-count]);
   std::rotate(stack.end() - 2 * count - skipped, stack.end() - count, stack.end());
 }
 
