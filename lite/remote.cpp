@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include "http/text.hpp"
 #include "http/transport/client.hpp"
@@ -147,9 +148,11 @@ void deploy(const Remote& remote, const std::string& jar, const std::string& nam
   const std::string plugin = name.empty() ? std::filesystem::path(jar).filename().string() : name;
   http::ClientRequest request{"PUT", plugin_path(plugin), {{"Content-Type", "application/java-archive"}}, &file, size};
   if (isatty(STDERR_FILENO) != 0) {
-    request.on_progress = [size](std::uint64_t sent) {
-      const std::string line = fmt::format("uploading {:3}% of {}", sent * 100 / size, size_cell(size));
-      fmt::print(stderr, "\r{}\x1b[K", sent < size ? line : "");
+    request.on_progress = [size, shown = std::uint64_t{0}](std::uint64_t sent) mutable {
+      const std::uint64_t percent = sent * 100 / size;
+      if (std::exchange(shown, percent) == percent) return;
+      fmt::print(stderr, "\r{}\x1b[K",
+                 sent < size ? fmt::format("uploading {:3}% of {}", percent, size_cell(size)) : "");
     };
   }
   show(remote, request, print_running_version);
