@@ -1,13 +1,11 @@
 // Who is calling: for Reflection, SecurityManager, serialisation and AccessController.
+#include "core/vm/jdk/natives/callers.hpp"
+
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/runtime/frames.hpp"
 
 namespace jarhost::vm::natives {
-namespace {
 
-constexpr const char* kContextClass = "java/security/AccessControlContext";
-
-// Reflection and method handles call on behalf of whoever called them.
 bool only_forwards(const Method& method) {
   const Class& holder = *method.holder;
   if (method.has(kCompiledLambdaForm) || method.has(kSignaturePolymorphic)) return true;
@@ -16,6 +14,8 @@ bool only_forwards(const Method& method) {
     return type != nullptr && type->name == "jdk/internal/reflect/MethodAccessorImpl" && type->loader->is_boot();
   });
 }
+
+namespace {
 
 Object* caller_class(Thread& thread) {
   const Method* asker = nullptr;

@@ -40,7 +40,11 @@ i32 source_modifiers(const Class& type) {
   return (entry ? entry->flags & kInnerClassFlagMask : type.flags) & ~kAccSuper;
 }
 
-i32 class_modifiers(Thread& /*thread*/, Object* mirror) { return source_modifiers(class_of_mirror(mirror)); }
+i32 class_modifiers(Thread& /*thread*/, Object* mirror) {
+  Class& type = class_of_mirror(mirror);
+  if (type.modifiers < 0) type.modifiers = source_modifiers(type);
+  return type.modifiers;
+}
 
 template <auto Function>
 auto ask_mirror(JNIEnv* env, jclass mirror) {

@@ -36,6 +36,7 @@ class Builder : public Emitter {
 
   // For nodes after which the interpreter must not run earlier instructions again.
   Node* effect(Node* node);
+
   void write(const Address& address, Node* value) { effect(access(Opcode::Store, Kind::Void, address, {value})); }
   void fence(bool is_full);
   Node* call_leaf(const void* function, Kind result, std::span<Node* const> arguments, u16 flags);
@@ -57,6 +58,9 @@ class Builder : public Emitter {
   void check_cast(Node* object, Node* type, const TypeProfile* profile);
   Node* instance_of(Node* object, Node* type, const TypeProfile* profile);
   Type declared_type(const Class& from, std::string_view descriptor);
+
+  // The method being translated, or the one that many calls out from it; null beyond the root.
+  [[nodiscard]] const Method* running_method(int calls_out) const;
 
   // Null for a void method, or if it does not return.
   Node* call_direct(Method& target, Arguments arguments);
@@ -140,7 +144,7 @@ class Builder : public Emitter {
   void store_element(Node* array, Node* index, Kind kind, Node* value);
   void check_stored_class(Node* array, Node* value);
   bool assume_non_null(Node* object, const TypeProfile* profile);
-  void assume_profiled_class(Node* object, Node* type, const TypeProfile* profile);
+  Node* test_by_profile(Node* object, Node* type, const TypeProfile* profile, FunctionRef<Node*()> finish);
 
   // calls.cpp
   Node* translate_call(CallInsn& call);
@@ -156,7 +160,6 @@ class Builder : public Emitter {
   Node* inline_call(Code& code, const Graph& flow, Arguments arguments);
 
   Frame* frame_ = nullptr;
-  FrameState* checkpoint_ = nullptr;
   std::unordered_map<const Code*, const Graph*> flows_;
   std::unordered_map<const char*, Type> declared_types_;
 };

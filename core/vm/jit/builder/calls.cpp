@@ -161,7 +161,6 @@ Node* Builder::call_by_profile(Method& resolved, Class* named, Arguments argumen
     resume(sides.taken);
     leave_to(results, call_direct(*candidate.target, arguments));
     resume(sides.other);
-    checkpoint_ = nullptr;
   }
   leave_to(results, dispatch(resolved, named, arguments));
   return arrive_at(results);
@@ -174,6 +173,12 @@ Node* Builder::dispatch(Method& resolved, Class* named, Arguments arguments) {
   }
   if (is_statically_bound(resolved)) return call_direct(resolved, arguments);
   return emit_call(by_vtable ? Opcode::CallVirtual : Opcode::CallInterface, &resolved, arguments);
+}
+
+const Method* Builder::running_method(int calls_out) const {
+  const Frame* frame = frame_;
+  for (; frame != nullptr && calls_out != 0; --calls_out) frame = frame->caller;
+  return frame == nullptr ? nullptr : frame->code.method;
 }
 
 Method* Builder::constant_target(Node* member) {
@@ -297,14 +302,16 @@ Node* Builder::inline_call(Code& code, const Graph& flow, Arguments arguments) {
   callee.depth = frame_->depth + (must_be_inlined(method) ? 0 : 1);
   if (!method.is_static() && !method.holder->is_interface()) learn(arguments[0], {.klass = method.holder});
 
-  FrameState* const before = checkpoint_;
+  // So that a guard on a predicate's answer does not need that answer in its state.
+  FrameState* const before = method.result == Kind::Boolean && !is_quick() ? checkpoint() : checkpoint_;
   frame_ = &callee;
   run(callee);
   frame_ = callee.caller;
-  const bool had_no_effect = checkpoint_ == before;
+
   if (Node* exception = arrive_at(callee.throws)) throw_value(exception);
   Node* result = arrive_at(callee.returns);
-  if (had_no_effect) checkpoint_ = before;
+  // One from within the callee would keep its registers alive.
+  if (checkpoint_ != before) checkpoint_ = nullptr;
 
   // Whether a box is new or from the cache, it holds what was put in.
   if (result != nullptr && method.name == "valueOf" && method.has(kIntrinsicCandidate) && arguments.size() == 1) {

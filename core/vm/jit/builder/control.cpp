@@ -98,8 +98,7 @@ void Builder::enter(const FlowBlock& block) {
   frame_->block = &block;
   frame_->insn = block.first;
   frame_->registers = arrivals[0].registers;
-  // The entry of an inlined method goes straight on from its caller.
-  if (block.id != 1 || block.is_loop_header) checkpoint_ = nullptr;
+
   if (arrivals.size() == 1) {
     resume(arrivals[0].from);
   } else {
@@ -138,7 +137,6 @@ void Builder::enter_loop(const FlowBlock& block) {
     const bool is_live = number == frame_->code.register_count ? is_landing : live.is_live(number);
     value = meeting.phis[number] = is_live ? loop_phi(value) : nullptr;
   }
-  checkpoint_ = nullptr;
 }
 
 void Builder::jump(const Insn* target) {
@@ -155,13 +153,13 @@ void Builder::jump(const Insn* target) {
 
 void Builder::leave_to(Join& join, Node* value) {
   if (!is_reachable()) return;
+
   join.blocks.push(unit.zone, suspend());
   if (value != nullptr) join.values.push(unit.zone, value);
 }
 
 Node* Builder::arrive_at(Join& join) {
   merge({join.blocks.begin(), join.blocks.end()});
-  checkpoint_ = nullptr;
   return join.values.empty() ? nullptr : phi({join.values.begin(), join.values.end()});
 }
 
@@ -182,7 +180,7 @@ void Builder::fork(const Condition& condition) {
       const Site unreached = site(Reason::Unreached);
       resume(sides.other);
       frame_->insn = taken == 0 ? insn.plus(insn.offset) : insn.next();
-      deoptimize(unreached, state_before());
+      deoptimize(unreached, checkpoint());
       resume(sides.taken);
     } else {
       require(usual, Reason::Unreached);

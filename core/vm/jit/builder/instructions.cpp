@@ -54,6 +54,7 @@ bool Builder::translate_arithmetic(const Insn& insn) {
   const std::optional<Opcode> op = arithmetic_of(insn.op);
   if (!op) return false;
   const OpInfo& info = op_info(insn.op);
+  if (op == Opcode::Compare && !is_quick()) checkpoint();  // As for a predicate.
   if (info.format == Format::Immediate) {
     reg(insn.a) = binary(*op, reg(insn.b), static_cast<i64>(insn.as<ImmediateInsn>().value));
     return true;
@@ -151,6 +152,7 @@ void Builder::translate(Insn& insn) {
         return;
       }
       if (insn.op == CheckCast) return check_cast(reg(insn.b), class_constant(*test.type), &test.profile);
+      if (!is_quick()) checkpoint();
       return set(instance_of(reg(insn.b), class_constant(*test.type), &test.profile));
     }
     case MonitorEnter: case MonitorExit:

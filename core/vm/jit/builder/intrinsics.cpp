@@ -1,5 +1,6 @@
 // Methods of the JDK that become a few nodes, or a call of one of the backend's routines.
 #include "core/vm/jdk/known.hpp"
+#include "core/vm/jdk/natives/callers.hpp"
 #include "core/vm/jit/backend/backend.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 #include "core/vm/loading/loading.hpp"
@@ -124,6 +125,30 @@ Node* is_interface_class(Builder& b, Method&, Arguments arguments) {
   });
 }
 
+Node* superclass_of(Builder& b, Method&, Arguments arguments) {
+  Node* type = b.class_in_mirror(arguments[0]);
+  if (const Class* known = class_constant_of(type))
+    return known->super == nullptr || known->is_interface() ? b.null() : b.unit.mirror_of(*known->super);
+  Node* flags = b.load_from_class(type, offsetof(Class, flags), Kind::Char);
+  Node* super = b.select({Cond::Eq, b.binary(Opcode::And, flags, kAccInterface), b.int_constant(0)},
+                         b.load_from_class(type, offsetof(Class, super), Kind::Int), b.int_constant(0));
+  const Emitter::Fork sides = b.branch({Cond::Ne, super, b.int_constant(0)}, 0.8F);
+  Builder::Join result;
+  b.resume(sides.taken);
+  b.leave_to(result, b.mirror_of(super));
+  b.resume(sides.other);
+  b.leave_to(result, b.null());
+  return b.arrive_at(result);
+}
+
+// Only where the caller is inlined too, and is no frame of reflection or of a method handle.
+Node* class_of_caller(Builder& b, Method&, Arguments) {
+  const Method* caller = b.running_method(1);
+  const bool is_plain =
+      caller != nullptr && b.running_method(0)->has(kCallerSensitive) && !natives::only_forwards(*caller);
+  return is_plain ? b.unit.mirror_of(*caller->holder) : nullptr;
+}
+
 Node* allocate_by_mirror(Builder& b, Method&, Arguments arguments) {
   Class* type = class_constant_of(class_argument(b, arguments[1]));
   const bool is_simple = type != nullptr && type->is_initialized() && !type->is_array() && !type->is_primitive() &&
@@ -168,9 +193,25 @@ Class* known_array_class(Builder& b, Node* array) {
   return type != nullptr && type->is_array() ? type : nullptr;
 }
 
-Node* clone_array(Builder& b, Method&, Arguments arguments) {
+Node* clone_instance(Builder& b, Node* original) {
+  constexpr u32 kLargestCopied = 96;
+  const Type known = b.type_of(original);
+  Class* type = known.klass;
+  if (!known.exact || !type->has(kCloneable) || type->layout != Layout::Plain || !is_plainly_allocated(*type) ||
+      type->instance_size > kLargestCopied)
+    return nullptr;
+  Node* copy = b.new_instance(*type);
+  for (const Class* holder = type; holder != nullptr; holder = holder->super) {
+    for (const Field& field : holder->fields) {
+      if (!field.is_static()) b.write(b.field_address(copy, field), b.load(b.field_address(original, field)));
+    }
+  }
+  return copy;
+}
+
+Node* clone_of(Builder& b, Method&, Arguments arguments) {
   Class* type = known_array_class(b, arguments[0]);
-  if (type == nullptr) return nullptr;
+  if (type == nullptr) return clone_instance(b, arguments[0]);
   Node* length = b.length_of(arguments[0]);
   Node* copy = b.new_array(b.class_of(arguments[0]), type->kind, length);
   std::array inputs{arguments[0], b.int_constant(0), copy, b.int_constant(0), length};
@@ -255,7 +296,7 @@ constexpr Intrinsic kIntrinsics[]{
     {"java/lang/Double", "longBitsToDouble", "(J)D", one_node<Opcode::Reinterpret>},
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", mirror_of_object},
     {"java/lang/Object", "hashCode", "()I", hash_by_identity},
-    {"java/lang/Object", "clone", "()Ljava/lang/Object;", clone_array},
+    {"java/lang/Object", "clone", "()Ljava/lang/Object;", clone_of},
     {"java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", hash_by_identity},
     {"java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", copy_array},
     {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", this_thread},
@@ -266,6 +307,8 @@ constexpr Intrinsic kIntrinsics[]{
     {kClassClass, "isArray", "()Z", is_array_class},
     {kClassClass, "isPrimitive", "()Z", is_primitive_class},
     {kClassClass, "isInterface", "()Z", is_interface_class},
+    {kClassClass, "getSuperclass", "()Ljava/lang/Class;", superclass_of},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", class_of_caller},
     {"java/lang/reflect/Array", "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array_by_mirror},
     {"java/lang/StringUTF16", "getChar", "([BI)C", get_utf16_unit},
     {"java/lang/StringUTF16", "putChar", "([BII)V", put_utf16_unit},

@@ -214,7 +214,7 @@ void Builder::store_element(Node* array, Node* index, Kind kind, Node* value) {
 void Builder::check_stored_class(Node* array, Node* value) {
   const bool is_own_element = value->op == Opcode::Load && value->has(kElement) && value->in(0) == array;
   if (value == null() || is_own_element) return;
-  if (Class* declared = type_of(array).klass; !is_quick() && !type_of(array).exact && !has_failed(Reason::Type)) {
+  if (Class* declared = type_of(array).klass; !type_of(array).exact && !has_failed(Reason::Type)) {
     if (declared == nullptr || !declared->is_array()) declared = object_class().array_type;
     require({Cond::Eq, class_of(array), class_constant(*declared)}, Reason::Type);
   }
@@ -247,52 +247,68 @@ bool Builder::assume_non_null(Node* object, const TypeProfile* profile) {
   return type_of(object).non_null;
 }
 
-// Where the test would have to search, and has only ever met one class.
-void Builder::assume_profiled_class(Node* object, Node* type, const TypeProfile* profile) {
-  if (profile == nullptr || class_constant_of(type)->display_index < kDisplaySize ||
-      has_no_subtypes(*class_constant_of(type)))
-    return;
-  if (Condition test{Cond::Subtype, class_of(object), type}; decide(test) || profile->types[1] != ClassId::None) return;
-  if (is_quick()) return record_class(*profile, object);
-  if (has_failed(Reason::Type)) return;
-  if (Class* seen = unit.profiled_class(profile->types[0]))
-    require({Cond::Eq, class_of(object), class_constant(*seen)}, Reason::Type);
+// Where the test would have to search, the classes that it usually meets are tried first. `finish` ends each path, and
+// the class is then known on all but the last.
+Node* Builder::test_by_profile(Node* object, Node* type, const TypeProfile* live_profile, FunctionRef<Node*()> finish) {
+  const Class* wanted = class_constant_of(type);
+  if (live_profile == nullptr || wanted->display_index < kDisplaySize || has_no_subtypes(*wanted)) return finish();
+  if (Condition test{Cond::Subtype, class_of(object), type}; decide(test)) return finish();
+  if (is_quick()) {
+    record_class(*live_profile, object);
+    return finish();
+  }
+  const TypeProfile profile = *live_profile;
+  float total = static_cast<float>(u64{profile.counts[0]} + profile.counts[1] + profile.others);
+  Join results;
+  const int first = profile.counts[0] >= profile.counts[1] ? 0 : 1;
+  for (const int i : {first, 1 - first}) {
+    const auto weight = static_cast<float>(profile.counts[i]);
+    Class* seen = weight > 0.25F * total ? unit.profiled_class(profile.types[i]) : nullptr;
+    if (seen == nullptr) break;
+    const Condition matches{Cond::Eq, class_of(object), class_constant(*seen)};
+    if (profile.others == 0 && (i != first || profile.counts[1 - i] == 0) && !has_failed(Reason::Type)) {
+      require(matches, Reason::Type);
+      break;
+    }
+    const Fork sides = branch(matches, weight / (total + 1));
+    total -= weight;
+    resume(sides.taken);
+    leave_to(results, finish());
+    resume(sides.other);
+  }
+  leave_to(results, finish());
+  return arrive_at(results);
 }
 
 void Builder::check_cast(Node* object, Node* type, const TypeProfile* profile) {
   Class* wanted = class_constant_of(type);
   const Class* known = type_of(object).klass;
-  if (wanted == &object_class() || (wanted != nullptr && known != nullptr && known->is_subtype_of(*wanted))) return;
-  const auto check = [&] {
-    assume_profiled_class(object, type, profile);
-    require({Cond::Subtype, class_of(object), type});
-  };
-  if (object == null()) return;
-  if (assume_non_null(object, profile)) return check();
-  FrameState* const before = checkpoint_;
-  const Fork sides = branch({Cond::Ne, object, null()}, 0.8F);
+  if (object == null() || wanted == &object_class() ||
+      (wanted != nullptr && known != nullptr && known->is_subtype_of(*wanted)))
+    return;
+  const Fork sides =
+      assume_non_null(object, profile) ? Fork{suspend(), nullptr} : branch({Cond::Ne, object, null()}, 0.8F);
   Join passed;
   resume(sides.taken);
-  check();
+  test_by_profile(object, type, profile, [&]() -> Node* {
+    return require({Cond::Subtype, class_of(object), type}), nullptr;
+  });
   leave_to(passed);
   resume(sides.other);
   leave_to(passed);
   arrive_at(passed);
-  checkpoint_ = before;
   learn(object, {.klass = wanted});
 }
 
 Node* Builder::instance_of(Node* object, Node* type, const TypeProfile* profile) {
-  const auto test_class = [&] {
-    assume_profiled_class(object, type, profile);
-    return test({Cond::Subtype, class_of(object), type});
-  };
   if (object == null()) return int_constant(0);
-  if (assume_non_null(object, profile)) return test_class();
-  const Fork sides = branch({Cond::Ne, object, null()}, 0.8F);
+  const Fork sides =
+      assume_non_null(object, profile) ? Fork{suspend(), nullptr} : branch({Cond::Ne, object, null()}, 0.8F);
   Join result;
   resume(sides.taken);
-  leave_to(result, test_class());
+  leave_to(result, test_by_profile(object, type, profile, [&] {
+             return test({Cond::Subtype, class_of(object), type});
+           }));
   resume(sides.other);
   leave_to(result, int_constant(0));
   return arrive_at(result);

@@ -38,7 +38,7 @@ void Builder::count_towards_full_code(LoopInsn* loop) {
   const Address countdown{null(), pointer_constant(&history_of(unit.root).countdown), 0, Kind::Int};
   Node* left = binary(Opcode::Sub, load(countdown), loop == nullptr ? kCallWeight : 1);
   store(countdown, left);
-  FrameState* const before = checkpoint_;
+
   const Fork sides = branch({Cond::Lt, left, int_constant(0)}, 0.0001F);
   Join done;
   resume(sides.taken);
@@ -51,7 +51,6 @@ void Builder::count_towards_full_code(LoopInsn* loop) {
   resume(sides.other);
   leave_to(done);
   arrive_at(done);
-  checkpoint_ = before;
 }
 
 void Builder::record_class(const TypeProfile& profile, Node* object) {

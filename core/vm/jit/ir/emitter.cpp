@@ -42,7 +42,9 @@ void Emitter::link(Block* from, Block* to) {
 }
 
 Block* Emitter::suspend() {
-  if (block_ != nullptr) save_memory(block_);
+  if (block_ == nullptr) return nullptr;
+  save_memory(block_);
+  block_->checkpoint = checkpoint_;
   return std::exchange(block_, nullptr);
 }
 
@@ -54,6 +56,7 @@ void Emitter::resume(Block* open) {
     path_[step->depth] = step;
   }
   restore_memory(open);
+  checkpoint_ = open->checkpoint;
 }
 
 void Emitter::merge(std::span<Block* const> open) {
@@ -67,12 +70,18 @@ void Emitter::merge(std::span<Block* const> open) {
   Block* joined = new_block(dominator, frequency);
   for (Block* from : open) link(from, joined);
   joined->memory = open[0]->memory;
+  if (std::ranges::count(open, open[0]->checkpoint, &Block::checkpoint) == std::ssize(open))
+    joined->checkpoint = open[0]->checkpoint;
   resume(joined);
   for (const Block* from : open.subspan(1)) intersect_memory(from);
 }
 
 Node* Emitter::phi(std::span<Node* const> inputs) {
   if (std::ranges::count(inputs, inputs[0]) == std::ssize(inputs)) return inputs[0];
+  constexpr u32 kPhisCompared = 16;
+  for (Node* other : std::span{block_->phis}.last(std::min(block_->phis.size(), kPhisCompared))) {
+    if (std::ranges::equal(other->inputs, inputs)) return other;
+  }
   Node* node = unit_.make(Opcode::Phi, inputs[0]->kind, inputs);
   node->type = join_types(inputs);
   node->block = block_;
@@ -118,6 +127,7 @@ Block* Emitter::finish(Node* terminator, unsigned successors) {
   for (unsigned i = 0; i < successors; ++i) {
     Block* to = new_block(from, from->frequency);
     to->memory = from->memory;
+    to->checkpoint = from->checkpoint;
     to->predecessors.push(zone_, from);
     from->successors.push(zone_, to);
   }
@@ -140,14 +150,38 @@ Emitter::Fork Emitter::branch(Condition condition, float probability) {
   return fork;
 }
 
+// Guard i >= 0; Guard i < n  =>  Guard i <u n
+void Emitter::absorb_sign_guard(Condition& condition, const FrameState* state, Reason reason) {
+  if ((condition.cond != Cond::Lt && condition.cond != Cond::Gt) || condition.a->kind != Kind::Int) return;
+  const bool index_is_first = condition.cond == Cond::Lt;
+  Node* index = index_is_first ? condition.a : condition.b;
+  const Node* limit = index_is_first ? condition.b : condition.a;
+  if (limit->type.min < 0) return;
+  List<Node*>& nodes = block_->nodes;
+  for (u32 i = nodes.size(); i-- != 0;) {
+    const Node* node = nodes[i];
+    if (node->op == Opcode::ArrayLength) continue;
+    if (node->op != Opcode::Guard || node->state != state) return;
+    if (node->in(1) == null_) continue;
+    if (node->cond != Cond::Ge || node->in(0) != index || !node->in(1)->is_constant(0) || node->site->reason != reason)
+      return;
+    std::copy(nodes.begin() + i + 1, nodes.end(), nodes.begin() + i);
+    nodes.pop();
+    condition.cond = index_is_first ? Cond::Below : Cond::Above;
+    return;
+  }
+}
+
 void Emitter::guard(Condition condition, const Site& site, FunctionRef<FrameState*()> state) {
   if (block_ == nullptr) return;
   if (const std::optional<bool> holds = decide(condition)) {
     if (!*holds) deoptimize(site, state());
     return;
   }
+  FrameState* const back_to = state();
+  absorb_sign_guard(condition, back_to, site.reason);
   Node* node = conditional(Opcode::Guard, Kind::Void, condition);
-  node->state = state();
+  node->state = back_to;
   node->site = zone_.make<Site>(site);
   append(node);
   learn(block_, condition);

@@ -99,6 +99,10 @@ class Emitter {
   void learn(Node* node, const Type& type) { learn(block_, node, type); }
   void remember(const Address& address, Node* value);
 
+ protected:
+  // A state that guards here may go back to, since nothing has had an effect after it. It follows the blocks.
+  FrameState* checkpoint_ = nullptr;
+
  private:
   struct Numbered {
     Node* node;
@@ -117,6 +121,7 @@ class Emitter {
   }
   Node* append(Node* node);
   Node* number(Node* node);
+  void absorb_sign_guard(Condition& condition, const FrameState* state, Reason reason);
   Node* conditional(Opcode op, Kind kind, const Condition& condition, Node* x = nullptr, Node* y = nullptr);
 
   // conditions.cpp

@@ -139,6 +139,7 @@ struct Block {
   u32 depth;
   bool is_loop_header;
   const KnownMemory* memory;
+  FrameState* checkpoint;  // While it is open.
 
   [[nodiscard]] Node* terminator() const { return nodes.back(); }
 };

@@ -66,6 +66,21 @@ bool absorb_successor(Zone& zone, Block& block) {
   return true;
 }
 
+// Until the next safepoint, a new object is young or lies on dirty cards.
+void drop_needless_barriers(const Graph& graph) {
+  const std::span<const Node*> newest_at_end = graph.zone.array<const Node*>(graph.blocks.size());
+  for (const Block* block : graph.blocks) {
+    const auto newest_from = [&](const Block* from) { return newest_at_end[from->id]; };
+    const Node* newest = block->id == 0 ? nullptr : newest_from(block->predecessors[0]);
+    if (std::ranges::count(block->predecessors, newest, newest_from) != block->predecessors.size()) newest = nullptr;
+    for (Node* node : block->nodes) {
+      if (node->is(kSafepoint)) newest = node->op == Opcode::New || node->op == Opcode::NewArray ? node : nullptr;
+      if (node->op == Opcode::Store && node->in(1) == newest) node->flags &= ~kBarrier;
+    }
+    newest_at_end[block->id] = newest;
+  }
+}
+
 }  // namespace
 
 void apply_replacements(Graph& graph) {
@@ -135,6 +150,7 @@ void prepare_for_backend(Compilation& unit) {
   }
   if (changed) order_blocks(unit.graph);
   remove_dead_nodes(unit);
+  drop_needless_barriers(unit.graph);
   for (const Block* block : unit.graph.blocks) {
     for (const Node* node : block->nodes) {
       for (FrameState* state = node->state; state != nullptr && state->mark != 0; state = state->caller)
