@@ -142,10 +142,16 @@ void CodeEmitter::start_block(const Block& block) {
     registers_.moves_to_merge(**edge, moves_);
     moves_.clear();
   }
-  const bool is_header = block.loop != nullptr && block.loop->header == &block;
-  if (is_header && block.frequency >= 8 * block.predecessors[0]->frequency) pad_to(16);
-  bind(block_marks_[block.id]);
   registers_.start_block(block);
+  const bool is_header = block.loop != nullptr && block.loop->header == &block;
+  if (is_header && block.frequency >= 6 * block.predecessors[0]->frequency) {
+    if (const auto loop = find_vector_loop(plan_, block, registers_.free_registers())) {
+      bind(std::exchange(block_marks_[block.id], new_mark()));
+      emit_vector_loop(*loop);
+    }
+    pad_to(16);
+  }
+  bind(block_marks_[block.id]);
   block_ = &block;
 }
 

@@ -35,10 +35,13 @@ Xbyak::RegExp CodeEmitter::address_of(const Node* base, const Node* index, unsig
     site.unwinding = Unwinding::Fault;
     sites_.place(site, here() + 1);
   }
-  if (scaled == kNoRegister) return wide(object) * 8 + offset;
-  if (shift == 0) return wide(scaled) + wide(object) * 8 + offset;
+  return scaled == kNoRegister ? wide(object) * 8 + offset : element_address(object, scaled, shift, offset);
+}
+
+Xbyak::RegExp CodeEmitter::element_address(Register array, Register index, unsigned shift, i64 offset) {
+  if (shift == 0) return wide(index) + wide(array) * 8 + offset;
   // An address has only one scale, so the two are first brought to the same.
-  lea(r11, ptr[wide(scaled) + wide(object) * (8 >> shift)]);
+  lea(r11, ptr[wide(index) + wide(array) * (8 >> shift)]);
   return r11 * (1 << shift) + offset;
 }
 
@@ -176,23 +179,24 @@ void CodeEmitter::emit_monitor(const Node& node) {
   registers_.claim(only(kRax));
   const Register object = use(node.in(0));
   const Xbyak::Address header = dword[wide(object) * 8];
-  const Xbyak::Reg32 unlocked = enters ? eax : r11d;
-  const Xbyak::Reg32 locked = enters ? r11d : eax;
+  const Xbyak::Address lock_word = thread_field(dword, offsetof(Thread, lock_word));
   const Mark done = new_mark();
-  mov(unlocked, header);
-  and_(unlocked, mark::kAgeMask);
-  mov(locked, thread_field(dword, offsetof(Thread, lock_word)));
-  or_(locked, unlocked);
+  const Mark slow = later([this, done, object, stub = enters ? slow_paths().monitor_enter : slow_paths().monitor_exit,
+                           site = sites_.describe(node)] {
+    mov(r11d, narrow(object));
+    call_stub(stub);
+    sites_.place(site, here());
+    jump(done);
+  });
+  // Either way the lock word is toggled, and only the age may be left while it is off.
+  mov(eax, header);
+  mov(r11d, lock_word);
+  xor_(r11d, eax);
+  test(enters ? eax : r11d, ~mark::kAgeMask);
+  jump_if(Flags::NotEqual, slow);
   lock();
   cmpxchg(header, r11d);
-  jump_if(Flags::NotEqual,
-          later([this, done, object, stub = enters ? slow_paths().monitor_enter : slow_paths().monitor_exit,
-                 site = sites_.describe(node)] {
-            mov(r11d, narrow(object));
-            call_stub(stub);
-            sites_.place(site, here());
-            jump(done);
-          }));
+  jump_if(Flags::NotEqual, slow);
   bind(done);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/vm/jit/backend/site_recorder.hpp"
+#include "core/vm/jit/backend/vector_loop.hpp"
 #include "core/vm/jit/runtime/stubs.hpp"
 
 namespace jarhost::vm::jit {
@@ -91,9 +92,10 @@ class CodeEmitter : Assembler {
   void compare_floating(Kind kind, Register left, const Xbyak::Operand& right);
 
   // emit_memory.cpp
-  // These two may use r11.
+  // These three may use r11.
   Xbyak::RegExp address_of(const Node& access);
   Xbyak::RegExp address_of(const Node* base, const Node* index, unsigned shift, i64 offset);
+  Xbyak::RegExp element_address(Register array, Register index, unsigned shift, i64 offset);
   void emit_load(const Node& node);
   void emit_store(const Node& node);
   void mark_card(const Xbyak::RegExp& address);
@@ -103,6 +105,11 @@ class CodeEmitter : Assembler {
   void emit_new(const Node& node);
   void emit_new_array(const Node& node);
   void emit_monitor(const Node& node);
+
+  // emit_vectors.cpp
+  void emit_vector_loop(const VectorLoop& loop);
+  void emit_vector_step(const VectorLoop& loop, const VectorLoop::Step& step);
+  Xbyak::Address vector_address(const VectorLoop& loop, const Node& access);
 
   MachineCode& code_;
   Plan plan_;

@@ -58,6 +58,8 @@ class RegisterAllocator {
   // Once the places of the arguments are known: stores what must survive, and frees all but `kept`.
   void prepare_call(RegisterSet kept);
 
+  [[nodiscard]] RegisterSet free_registers() const { return ~state_.occupied; }
+
   // For sites.
   [[nodiscard]] bool uses_vectors() const { return (state_.occupied & kVectorRegisters) != 0; }
   [[nodiscard]] bool is_in_slot(const Value& value) const {

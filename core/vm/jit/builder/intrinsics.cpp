@@ -255,6 +255,14 @@ Node* put_utf16_unit(Builder& b, Method&, Arguments arguments) {
   return b.null();
 }
 
+// The routine cannot allocate, so this gives it the array that the method would make.
+Node* provide_product(Builder& b, Method&, Arguments arguments) {
+  if (arguments[4] != b.null()) return nullptr;
+  Node* length = b.binary(Opcode::Add, arguments[1], arguments[3]);
+  arguments[4] = b.new_array(b.class_constant(primitive_array_class(Kind::Int)), Kind::Int, length);
+  return nullptr;
+}
+
 struct Intrinsic {
   std::string_view holder;
   std::string_view name;
@@ -294,6 +302,7 @@ constexpr Intrinsic kIntrinsics[]{
     {"java/lang/Float", "intBitsToFloat", "(I)F", one_node<Opcode::Reinterpret>},
     {"java/lang/Double", "doubleToRawLongBits", "(D)J", one_node<Opcode::Reinterpret>},
     {"java/lang/Double", "longBitsToDouble", "(J)D", one_node<Opcode::Reinterpret>},
+    {"java/math/BigInteger", "implMultiplyToLen", "([II[II[I)[I", provide_product},
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", mirror_of_object},
     {"java/lang/Object", "hashCode", "()I", hash_by_identity},
     {"java/lang/Object", "clone", "()Ljava/lang/Object;", clone_of},

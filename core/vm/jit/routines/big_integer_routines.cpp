@@ -37,33 +37,38 @@ u64 add_multiple(u64* sum, const u64* limbs, i32 count, u64 factor) {
   return carry;
 }
 
-// Returns how many limbs each factor has.
-i32 multiply_digits(Limbs& product, Digits one, Digits other, i32 digits) {
+void multiply_digits(Limbs& product, Digits one, i32 one_digits, Digits other, i32 other_digits) {
   Limbs left;
   Limbs right;
-  const i32 count = read_limbs(left, one, digits);
-  read_limbs(right, other, digits);
+  const i32 count = read_limbs(left, one, one_digits);
+  const i32 rows = read_limbs(right, other, other_digits);
   std::fill_n(product.begin(), count, 0);
-  for (i32 i = 0; i < count; ++i) product[i + count] = add_multiple(&product[i], left.data(), count, right[i]);
-  return count;
+  for (i32 i = 0; i < rows; ++i) product[i + count] = add_multiple(&product[i], left.data(), count, right[i]);
 }
 
-Outcome square_digits(Digits number, i32 digits, Digits result, i32 result_digits) {
-  if (digits > 2 * kMostLimbs || result_digits != 2 * digits || !number.covers(0, digits) ||
-      !result.covers(0, result_digits))
+// The method would make `result` where it is null or too short.
+Outcome multiply_into(Digits one, i32 one_digits, Digits other, i32 other_digits, Ref result_or_null) {
+  const Digits result{{result_or_null}};
+  if (!one.covers(0, one_digits) || !other.covers(0, other_digits) || one_digits > 4 * kMostLimbs - other_digits - 1 ||
+      result_or_null == Ref::Null || !result.covers(0, one_digits + other_digits)) {
     return kDecline;
+  }
   Limbs product;
-  multiply_digits(product, number, number, digits);
-  write_digits(result, result_digits, product.data());
+  multiply_digits(product, one, one_digits, other, other_digits);
+  write_digits(result, one_digits + other_digits, product.data());
   return {static_cast<u32>(result.ref)};
+}
+
+Outcome square_into(Digits number, i32 digits, Ref result, i32 result_digits) {
+  return result_digits == 2 * digits ? multiply_into(number, digits, number, digits, result) : kDecline;
 }
 
 // The JDK has checked that `digits` is even, at most 512, and within all four arrays.
 Ref montgomery_multiply(Digits one, Digits other, Digits modulus_digits, i32 digits, i64 inverse, Digits result) {
   Limbs product;
   Limbs modulus;
-  const i32 count = multiply_digits(product, one, other, digits);
-  read_limbs(modulus, modulus_digits, digits);
+  multiply_digits(product, one, digits, other, digits);
+  const i32 count = read_limbs(modulus, modulus_digits, digits);
   u64 overflow = 0;
   for (i32 i = 0; i < count; ++i) {
     const u128 top =
@@ -94,7 +99,8 @@ Ref montgomery_square(Digits number, Digits modulus, i32 digits, i64 inverse, Di
 
 void add_big_integer_routines(RoutineTable& table) {
   constexpr std::string_view kHolder = "java/math/BigInteger";
-  table.add<square_digits>(kHolder, "implSquareToLen", "([II[II)[I", Effects::Writes);
+  table.add<multiply_into>(kHolder, "implMultiplyToLen", "([II[II[I)[I", Effects::Writes);
+  table.add<square_into>(kHolder, "implSquareToLen", "([II[II)[I", Effects::Writes);
   table.add<montgomery_multiply>(kHolder, "implMontgomeryMultiply", "([I[I[IIJ[I)[I", Effects::Writes);
   table.add<montgomery_square>(kHolder, "implMontgomerySquare", "([I[IIJ[I)[I", Effects::Writes);
 }

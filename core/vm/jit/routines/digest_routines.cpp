@@ -1,5 +1,6 @@
-// SHA-1, SHA-256 and the two CRCs. The JDK has checked the ranges.
+// MD5, SHA-1, SHA-2 and the two CRCs. The JDK has checked the ranges.
 #include <array>
+#include <cmath>
 
 #include "core/vm/jdk/known.hpp"
 #include "core/vm/jit/routines/processor.hpp"
@@ -89,6 +90,61 @@ constexpr std::array<u32, 64> kSha256Constants = [] {
   state[4] = _mm_extract_epi32(_mm_sha1nexte_epu32(earlier, first_e), 3);
 }
 
+KnownField<Array*> sha512_state{"sun/security/provider/SHA5", "state"};
+KnownField<Array*> sha512_constants{"sun/security/provider/SHA5", "ROUND_CONSTS"};
+
+[[gnu::target("bmi,bmi2")]] void compress_sha512(Instance digest, Bytes input, i32 offset) {
+  // The digest is of one of that class's final subclasses.
+  const u64* constants = sha512_constants.get(digest.get()->type().super->mirror())->data<u64>();
+  u64* state = sha512_state.get(digest.get())->data<u64>();
+  u64 words[16];
+  u64 v[8];
+  std::memcpy(v, state, sizeof v);
+  for (int i = 0; i < 16; ++i) words[i] = __builtin_bswap64(load_unaligned<u64>(input.data() + offset + 8 * i));
+  for (int round = 0; round < 80; round += 16) {
+#pragma GCC unroll 16
+    for (int i = 0; i < 16; ++i) {
+      // The eight variables take turns instead of moving.
+      const auto at = [&](int place) -> u64& { return v[(place - i) & 7]; };
+      const u64 a = at(0);
+      const u64 e = at(4);
+      const u64 sum = at(7) + constants[round + i] + words[i] + ((e & at(5)) ^ (~e & at(6))) +
+                      (std::rotr(e, 14) ^ std::rotr(e, 18) ^ std::rotr(e, 41));
+      at(3) += sum;
+      at(7) =
+          sum + (at(1) ^ ((a ^ at(1)) & (at(1) ^ at(2)))) + (std::rotr(a, 28) ^ std::rotr(a, 34) ^ std::rotr(a, 39));
+      if (round == 64) continue;
+      const u64 old = words[(i + 1) & 15];
+      const u64 recent = words[(i + 14) & 15];
+      words[i] += words[(i + 9) & 15] + (std::rotr(old, 1) ^ std::rotr(old, 8) ^ old >> 7) +
+                  (std::rotr(recent, 19) ^ std::rotr(recent, 61) ^ recent >> 6);
+    }
+  }
+  for (int i = 0; i < 8; ++i) state[i] += v[i];
+}
+
+KnownField<Array*> md5_state{"sun/security/provider/MD5", "state"};
+
+// RFC 1321 §3.4.
+void compress_md5(Instance digest, Bytes input, i32 offset) {
+  constexpr int kRotations[4][4]{{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
+  u32* state = md5_state.get(digest.get())->data<u32>();
+  u32 v[4]{state[0], state[1], state[2], state[3]};
+#pragma GCC unroll 64
+  for (int i = 0; i < 64; ++i) {
+    const u32 b = v[(1 - i) & 3];
+    const u32 c = v[(2 - i) & 3];
+    const u32 d = v[(3 - i) & 3];
+    const u32 mixed = i < 16 ? d ^ (b & (c ^ d)) : i < 32 ? (c & ~d) + (b & d) : i < 48 ? b ^ (c ^ d) : c ^ (b | ~d);
+    const int word = (i < 16 ? i : i < 32 ? 5 * i + 1 : i < 48 ? 3 * i + 5 : 7 * i) & 15;
+    const auto constant = static_cast<u32>(std::abs(std::sin(i + 1.0)) * 0x1p32);
+    u32 early = v[-i & 3] + constant + load_unaligned<u32>(input.data() + offset + 4 * word);
+    asm("" : "+r"(early));  // Or the compiler adds these last, where every step waits for them.
+    v[-i & 3] = b + std::rotl(early + mixed, kRotations[i / 16][i % 4]);
+  }
+  for (int i = 0; i < 4; ++i) state[i] += v[i];
+}
+
 [[gnu::target("sse4.2")]] i32 update_crc32c(i32 crc, Bytes input, i32 from, i32 end) {
   u64 sum = static_cast<u32>(crc);
   for (; from <= end - 8; from += 8) sum = _mm_crc32_u64(sum, load_unaligned<u64>(input.data() + from));
@@ -151,6 +207,9 @@ i32 update_crc32_by(i32 crc, i32 byte) {
 
 void add_digest_routines(RoutineTable& table) {
   using enum Effects;
+  table.add<compress_md5>("sun/security/provider/MD5", "implCompress0", "([BI)V", Writes);
+  if (can_run_compiled_code())
+    table.add<compress_sha512>("sun/security/provider/SHA5", "implCompress0", "([BI)V", Writes);
   if (has_sha_instructions()) {
     table.add<compress_sha1>("sun/security/provider/SHA", "implCompress0", "([BI)V", Writes);
     table.add<compress_sha256>("sun/security/provider/SHA2", "implCompress0", "([BI)V", Writes);

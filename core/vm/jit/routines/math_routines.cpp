@@ -20,6 +20,11 @@ double java_power(double base, double exponent) {
   return exponent == 2 ? base * base : std::pow(base, exponent);
 }
 
+template <class T>
+T fused_multiply_add(T a, T b, T c) {
+  return std::fma(a, b, c);
+}
+
 }  // namespace
 
 void add_math_routines(RoutineTable& table) {
@@ -29,6 +34,8 @@ void add_math_routines(RoutineTable& table) {
   table.add<c_function<::tan>>(kMath, "tan", "(D)D", Effects::Reads);
   table.add<c_function<::exp>>(kMath, "exp", "(D)D", Effects::Reads);
   table.add<c_function<::log>>(kMath, "log", "(D)D", Effects::Reads);
+  table.add<fused_multiply_add<double>>(kMath, "fma", "(DDD)D", Effects::Reads);
+  table.add<fused_multiply_add<float>>(kMath, "fma", "(FFF)F", Effects::Reads);
   table.add<java_power>(kMath, "pow", "(DD)D", Effects::Reads);
 }
 

@@ -13,8 +13,8 @@ const RoutineTable& routine_table() {
   // Never freed: threads may still run while the process exits.
   static const RoutineTable& all = *[] {
     auto* table = new RoutineTable;
-    for (const auto add : {add_array_routines, add_string_routines, add_math_routines, add_big_integer_routines,
-                           add_digest_routines, add_cipher_routines})
+    for (const auto add : {add_object_routines, add_array_routines, add_string_routines, add_math_routines,
+                           add_big_integer_routines, add_digest_routines, add_cipher_routines})
       add(*table);
     return table;
   }();

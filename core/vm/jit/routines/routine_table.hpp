@@ -85,6 +85,7 @@ struct RoutineTable {
 };
 
 // Each adds those that this processor can run.
+void add_object_routines(RoutineTable& table);
 void add_array_routines(RoutineTable& table);
 void add_string_routines(RoutineTable& table);
 void add_math_routines(RoutineTable& table);

@@ -76,7 +76,8 @@ public class Routines {
 
     static void digests(int length) throws Exception {
         byte[] input = bytes(length + 3);
-        for (String name : List.of("SHA-1", "SHA-256")) add(MessageDigest.getInstance(name).digest(input));
+        for (String name : List.of("MD5", "SHA-1", "SHA-256", "SHA-384", "SHA-512/256"))
+            add(MessageDigest.getInstance(name).digest(input));
         for (Checksum checksum : List.of(new CRC32(), new CRC32C())) {
             checksum.update(length);
             checksum.update(input, 3, length);
@@ -107,6 +108,7 @@ public class Routines {
     static void bigIntegers(int step) {
         BigInteger number = new BigInteger(step * 45 + 1, random);
         add(number.pow(2).hashCode());
+        for (int bits = 33; bits < 3000; bits += 97) add(number.multiply(new BigInteger(bits, random)).hashCode());
         add(number.modPow(BigInteger.valueOf(65539), new BigInteger(step * 32 + 32, random).setBit(0)).hashCode());
         add(number.modPow(BigInteger.TEN, BigInteger.ONE.shiftLeft(step * 32 + 32).subtract(BigInteger.ONE)).hashCode());
     }
