@@ -15,7 +15,7 @@ struct Settings {
   bool perf_map = false;    // Write /tmp/perf-PID.map.
   i32 stress = 0;           // Deoptimise at random, once in about this many checks.
   i32 quick_calls = 120;    // Calls before a method gets quick code, or 0 for none.
-  i32 full_calls = 6000;    // Calls of that, and rounds of its loops, before it gets full code.
+  i32 full_calls = 2500;    // Calls of that, and rounds of its loops, before it gets full code.
   i32 limit = INT32_MAX;    // Compile no more than this many methods, to find a bad one by bisection.
   std::string dump;         // Print the IR after each pass for methods whose "class.name" contains this.
   std::string skip_passes;  // Leave out the passes that this names.
