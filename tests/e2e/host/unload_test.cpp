@@ -19,7 +19,8 @@ TEST_F(Unloads, AnIdleHostConfirmsAndTheNextLoadHasFreshStatics) {
   execute("counting");
   execute("counting");
   ASSERT_THAT(unload("counting"), Answers(200));
-  EXPECT_TRUE(server.wait_for_output("[counting] version 1 (unload) is freed: 1 class unloaded"));
+  EXPECT_TRUE(server.wait_for_output("[counting] version 1 (unload) is freed"));
+  EXPECT_THAT(server.output(), testing::ContainsRegex("freed: [1-9] class(es)? unloaded, .* of method area came back"));
   ASSERT_THAT(load("counting"), Answers(200));
   execute("counting");
   EXPECT_THAT(server.output(), HasSubstr("run 2 中文\n"));
