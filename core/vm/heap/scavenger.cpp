@@ -13,7 +13,7 @@
 namespace jarhost::vm {
 namespace {
 
-constexpr std::size_t kBytesCopiedAlone = 256 * kKiB;
+constexpr std::size_t kBytesCopiedAlone = kMiB;
 constexpr std::size_t kCardStripe = 256 * kKiB;
 
 class Scavenge {
