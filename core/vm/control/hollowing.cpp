@@ -109,6 +109,7 @@ bool try_hollow(Thread& thread, Owner& owner) {
     loader->table = {};
     if (owner.keeps_arenas) continue;
     loader->kept = {};
+    loader->dependencies = {};
     owner.revocation.freed_bytes += loader->arena.size();
     loader->arena.release();
   }
