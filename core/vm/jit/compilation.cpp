@@ -1,5 +1,7 @@
 #include "core/vm/jit/compilation.hpp"
 
+#include <algorithm>
+
 #include "core/vm/jit/policy.hpp"
 #include "core/vm/loading/class_space.hpp"
 #include "core/vm/loading/loader.hpp"

@@ -4,9 +4,9 @@
 // look at the heap. Classes stay where they are meanwhile, since unloading takes `metadata_mutex` first.
 #pragma once
 
-#include <deque>
+#include <array>
+#include <atomic>
 #include <mutex>
-#include <unordered_set>
 #include <vector>
 
 #include "core/vm/jit/history.hpp"

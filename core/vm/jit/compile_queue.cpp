@@ -1,5 +1,16 @@
 #include "core/vm/jit/compile_queue.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
 #include "core/vm/base/text.hpp"
 #include "core/vm/jit/dependencies.hpp"
 #include "core/vm/jit/jit.hpp"

@@ -1,5 +1,10 @@
 #include "core/vm/jit/dependencies.hpp"
 
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/jdk/known.hpp"
 #include "core/vm/jit/jit.hpp"

@@ -2,6 +2,8 @@
 // learns about the new paths, until that has cost about as much as compiling it again.
 #include "core/vm/jit/policy.hpp"
 
+#include <algorithm>
+
 #include "core/vm/base/text.hpp"
 #include "core/vm/jit/backend/backend.hpp"
 #include "core/vm/jit/compile_queue.hpp"

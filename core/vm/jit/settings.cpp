@@ -1,5 +1,6 @@
 #include "core/vm/jit/settings.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/vm/base/options.hpp"

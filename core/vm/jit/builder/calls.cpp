@@ -1,4 +1,7 @@
 // Calls: finding the target, and inlining it.
+#include <algorithm>
+#include <array>
+
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/jdk/method_handles.hpp"
 #include "core/vm/jit/builder/builder.hpp"

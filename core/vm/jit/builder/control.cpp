@@ -1,4 +1,9 @@
 // Blocks, loops, branches, switches and exceptions.
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
 #include "core/vm/interpreter/liveness.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 #include "core/vm/jit/settings.hpp"

@@ -1,5 +1,10 @@
 #include "core/vm/jit/builder/flow.hpp"
 
+#include <algorithm>
+#include <map>
+#include <utility>
+#include <vector>
+
 #include "core/vm/jit/ir/order.hpp"
 
 namespace jarhost::vm::jit {

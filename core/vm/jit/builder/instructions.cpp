@@ -1,5 +1,6 @@
 // What each instruction of the register code becomes.
 #include <cmath>
+#include <optional>
 
 #include "core/vm/jit/builder/builder.hpp"
 

@@ -1,4 +1,9 @@
 // Methods of the JDK that become a few nodes, or a call of one of the backend's routines.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <unordered_map>
+
 #include "core/vm/jdk/known.hpp"
 #include "core/vm/jdk/natives/callers.hpp"
 #include "core/vm/jit/backend/backend.hpp"

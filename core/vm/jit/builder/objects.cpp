@@ -1,4 +1,6 @@
 // Allocation, fields, arrays and type checks.
+#include <algorithm>
+
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 #include "core/vm/loading/loading.hpp"

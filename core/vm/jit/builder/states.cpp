@@ -1,4 +1,7 @@
 // The states that deoptimisation goes back to.
+#include <algorithm>
+#include <vector>
+
 #include "core/vm/interpreter/liveness.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 

@@ -1,4 +1,7 @@
 // jdk.internal.misc.Unsafe's accesses, which are told apart by their names: getIntAcquire, compareAndSetLong, ...
+#include <optional>
+#include <utility>
+
 #include "core/vm/jit/builder/builder.hpp"
 
 namespace jarhost::vm::jit {

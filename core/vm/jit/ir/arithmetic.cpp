@@ -1,4 +1,8 @@
 // Folds pure nodes, and finds the ranges of ints.
+#include <algorithm>
+#include <bit>
+#include <optional>
+
 #include "core/vm/jit/ir/emitter.hpp"
 
 namespace jarhost::vm::jit {

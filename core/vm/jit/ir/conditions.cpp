@@ -1,4 +1,8 @@
 // What conditions teach, and which ones that decides. A fact hangs on its node, and holds wherever its block dominates.
+#include <algorithm>
+#include <optional>
+#include <utility>
+
 #include "core/vm/jit/ir/emitter.hpp"
 
 namespace jarhost::vm::jit {

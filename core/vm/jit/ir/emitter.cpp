@@ -1,5 +1,9 @@
 #include "core/vm/jit/ir/emitter.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 #include "core/vm/jit/ir/order.hpp"
 
 namespace jarhost::vm::jit {

@@ -1,4 +1,6 @@
 // Load elimination: each block ends with a short list of the places whose contents are known.
+#include <algorithm>
+
 #include "core/vm/jit/ir/emitter.hpp"
 
 namespace jarhost::vm::jit {

@@ -1,5 +1,7 @@
 #include "core/vm/jit/ir/order.hpp"
 
+#include <utility>
+
 namespace jarhost::vm::jit {
 namespace {
 

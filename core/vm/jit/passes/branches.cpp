@@ -1,4 +1,7 @@
 // Two ways to be rid of a branch.
+#include <algorithm>
+#include <array>
+
 #include "core/vm/jit/ir/emitter.hpp"
 #include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/passes.hpp"

@@ -1,4 +1,8 @@
 // Checks what graph.hpp promises, so that the stress modes name the pass that broke it.
+#include <algorithm>
+#include <optional>
+#include <vector>
+
 #include "core/vm/base/text.hpp"
 #include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/passes.hpp"

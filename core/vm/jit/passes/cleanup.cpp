@@ -1,4 +1,8 @@
 // Drops what is not needed: phis of one value, nodes that nothing uses, and branches that only lead to the interpreter.
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "core/vm/jit/ir/emitter.hpp"
 #include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/passes.hpp"

@@ -3,6 +3,11 @@
 //
 // It is optimistic. A walk in order takes every candidate as removed and changes nothing; if that turns out wrong for
 // some, it starts again without them. The first walk that finds no fault is carried out.
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
 #include "core/vm/jit/ir/emitter.hpp"
 #include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/passes.hpp"

@@ -3,6 +3,10 @@
 // Nothing records which test makes a load safe. So going through a loop in order, every test that stays pins the values
 // that it looks at, and nothing is loaded early through a pinned value. A moved guard may fail where the loop would not
 // have; then the method is compiled again without that.
+#include <algorithm>
+#include <optional>
+#include <vector>
+
 #include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/loop_tests.hpp"
 #include "core/vm/jit/passes/passes.hpp"

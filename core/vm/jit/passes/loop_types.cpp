@@ -1,4 +1,7 @@
 // Gives loop phis the types that the builder could not know yet: counters their bounds, and references their class.
+#include <algorithm>
+#include <optional>
+
 #include "core/vm/jit/ir/emitter.hpp"
 #include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/loop_tests.hpp"

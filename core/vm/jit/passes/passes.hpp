@@ -1,6 +1,8 @@
 // The passes over the IR. Unless it says otherwise, each needs the blocks in order and leaves them so.
 #pragma once
 
+#include <optional>
+
 #include "core/vm/jit/compilation.hpp"
 
 namespace jarhost::vm::jit {

@@ -1,4 +1,6 @@
 // The order of the passes.
+#include <optional>
+
 #include "core/vm/base/text.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 #include "core/vm/jit/compile_queue.hpp"

@@ -1,5 +1,8 @@
 // Feeds the graph through an Emitter again, which now knows what each loop writes and what earlier passes have found.
 // Nodes are reused; blocks and phis are new.
+#include <algorithm>
+#include <optional>
+
 #include "core/vm/jit/ir/emitter.hpp"
 #include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/passes.hpp"
