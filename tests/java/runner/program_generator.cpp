@@ -249,6 +249,8 @@ const Rules kCompoundStatements{
     "for (int $V = $I & 7; $W >= 0; $W--) { longs[$W] += $J; $L}",
     "for (int $V = $I & 3, $Wn = $K; $W < $Wn; $W += 2) { @I ^= bytes[$W + 1]; $L}",
     "{ long $V = 0; do {$L} while (++$W < 5 && $Z); }",
+    "for (int $V = $I & 3; $W < 16; $W++) { ints[$W] = ints[$W] * @I + (ints[$W] >>> 3); }",
+    "for (int $V = 1; $W < 15; $W++) { doubles[$W] += doubles[$W + ($I & 1)] * #D; }",
     "for (int $V : small) { @I += $W; $L}",
     "switch ($I & 7) { case 0: $T case 1: $T break; case 2: case 3: $T break; case 5: $T default: $T}",
     "switch ($I % 50) { case -7: $T break; case 0: $T break; case 10: $T case 49: $T}",

@@ -12,6 +12,11 @@ Flags flags_of(Cond cond) {
   return kByCond[static_cast<u8>(cond)];
 }
 
+bool is_header_of_long_loop(const Block& block) {
+  return block.loop != nullptr && block.loop->header == &block &&
+         block.frequency >= 6 * block.predecessors[0]->frequency;
+}
+
 }  // namespace
 
 Flags CodeEmitter::condition(const Node& node) {
@@ -143,12 +148,17 @@ void CodeEmitter::start_block(const Block& block) {
     moves_.clear();
   }
   registers_.start_block(block);
-  const bool is_header = block.loop != nullptr && block.loop->header == &block;
-  if (is_header && block.frequency >= 6 * block.predecessors[0]->frequency) {
+  if (is_header_of_long_loop(block)) {
     if (const auto loop = find_vector_loop(plan_, block, registers_.free_registers())) {
       bind(std::exchange(block_marks_[block.id], new_mark()));
       emit_vector_loop(*loop);
     }
+    if (is_repeatable_header(block)) {
+      repeated_headers_.push_back(&block);
+    } else {
+      pad_to(16);
+    }
+  } else if (!repeated_headers_.empty() && repeated_headers_.back() == block_) {
     pad_to(16);
   }
   bind(block_marks_[block.id]);
@@ -162,7 +172,41 @@ void CodeEmitter::jump_to(const Block& target) {
 void CodeEmitter::emit_goto(const Block& block) {
   registers_.moves_to_merge(block, moves_);
   mover_.move_all(moves_);
-  jump_to(*block.successors[0]);
+  const Block& target = *block.successors[0];
+  const bool repeats = 2 * block.frequency > target.frequency && std::ranges::count(repeated_headers_, &target) != 0;
+  repeats ? repeat_header(target) : jump_to(target);
+}
+
+// It only polls and compares, which moves no value, and the loop's body follows it.
+bool CodeEmitter::is_repeatable_header(const Block& header) {
+  const Node& test = *header.terminator();
+  const auto is_at_hand = [&](const Node* input) {
+    const Value* value = plan_.value_of(input);
+    return value != nullptr ? value->reg != kNoRegister : input == test.in(1) && is_immediate(input);
+  };
+  if (test.op != Opcode::Branch || test.cond >= Cond::Subtype || is_floating(test.in(0)->kind) ||
+      !std::ranges::all_of(test.inputs, is_at_hand))
+    return false;
+  const bool body_follows = std::ranges::count(header.successors, next_block_) != 0;
+  return body_follows &&
+         std::ranges::all_of(header.nodes,
+                             [&](const Node* node) { return node == &test || node->op == Opcode::Poll; }) &&
+         next_block_->frequency > header.successors[header.successors[0] == next_block_ ? 1 : 0]->frequency;
+}
+
+// In place of the jump back to it, which saves a jump in each iteration.
+void CodeEmitter::repeat_header(const Block& header) {
+  registers_.start_block(header);
+  for (const Node* node : header.nodes) {
+    registers_.start_node(*node);
+    if (node->op != Opcode::Poll) break;
+    emit_poll(*node);
+    registers_.finish_node();
+  }
+  const Flags to_first = condition(*header.terminator());
+  const bool body_is_first = header.successors[0]->frequency > header.successors[1]->frequency;
+  jump_if(body_is_first ? to_first : opposite(to_first), block_marks_[header.successors[body_is_first ? 0 : 1]->id]);
+  jump_to(*header.successors[body_is_first ? 1 : 0]);
 }
 
 // Out of line, once every block has its place.

@@ -53,6 +53,8 @@ class CodeEmitter : Assembler {
   Flags subtype_condition(const Node& node);
   void emit_guard(const Node& node);
   void emit_goto(const Block& block);
+  bool is_repeatable_header(const Block& header);
+  void repeat_header(const Block& header);
   void emit_branch(const Block& block);
   void emit_switch(const Block& block);
   void emit_edge(const Block& edge);
@@ -123,6 +125,7 @@ class CodeEmitter : Assembler {
   const Node* null_check_ = nullptr;  // Of the node under way.
   std::vector<Move> moves_;
   std::vector<const Block*> waiting_edges_;
+  std::vector<const Block*> repeated_headers_;
   std::vector<std::pair<Mark, std::function<void()>>> rare_paths_;
   std::vector<std::pair<Mark, SiteRecord>> guards_;
   std::vector<u32> frame_size_words_;

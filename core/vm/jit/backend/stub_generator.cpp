@@ -41,11 +41,35 @@ class StubGenerator : Assembler {
 
   // They keep the registers below `end`.
   Stubs::SlowPaths slow_paths(Register end) {
-    const auto make = [&](std::string_view name, auto* function) {
-      return static_cast<CodeAddress>(stub(name, [&] { slow_path(function, end); }));
+    const auto make = [&](std::string_view name, auto* function, int recursions = 0) {
+      return static_cast<CodeAddress>(stub(name, [&] {
+        if (recursions != 0) try_recount_lock(recursions);
+        slow_path(function, end);
+      }));
     };
     return {make("poll", &poll_slowly), make("new object", &new_object_slowly), make("new array", &new_array_slowly),
-            make("monitor enter", &enter_monitor_slowly), make("monitor exit", &exit_monitor_slowly)};
+            make("monitor enter", &enter_monitor_slowly, 1), make("monitor exit", &exit_monitor_slowly, -1)};
+  }
+
+  // Returns if the thread holds the thin lock, and only its count changes. rax is free at these sites.
+  void try_recount_lock(int change) {
+    const Mark failed = new_mark();
+    push(rcx);
+    mov(eax, dword[r11 * 8]);
+    mov(ecx, eax);
+    and_(ecx, ~(mark::kAgeMask | mark::kRecursionMask));
+    cmp(ecx, thread_field(dword, offsetof(Thread, lock_word)));
+    jump_if(Flags::NotEqual, failed);
+    lea(ecx, ptr[rax + change * static_cast<int>(mark::kRecursion)]);
+    test(change > 0 ? ecx : eax, mark::kRecursionMask);
+    jump_if(Flags::Equal, failed);
+    lock();
+    cmpxchg(dword[r11 * 8], ecx);
+    jump_if(Flags::NotEqual, failed);
+    pop(rcx);
+    ret();
+    bind(failed);
+    pop(rcx);
   }
 
   Xbyak::Address exit_field() { return thread_field(qword, offsetof(Thread, compiled_exit)); }
