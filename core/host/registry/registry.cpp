@@ -165,7 +165,7 @@ UnloadReport Registry::unload(std::string_view given_name, Confirm confirm) {
   {
     const std::string name = record_of(given_name).name;
     const Turn turn(*this, name);
-    static_cast<void>(record_of(name));  // Throws if another unload came first.
+    if (!record_if_installed(name)) fail(ErrorKind::NotFound, "plugin '{}' has just been unloaded", name);
     if (database_) database_->remove(name);
     const std::lock_guard lock(mutex_);
     leaving = std::move(plugins_.extract(name).mapped());

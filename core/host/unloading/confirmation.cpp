@@ -66,7 +66,7 @@ void Unloader::confirm_in_background() {
       if (!confirming_) return;
       const Clock::duration quiet = Clock::now() - last_unload_;
       const bool due = verdicts ? quiet >= kQuietTime || Clock::now() - last_collection >= kLongestDelay
-                                : garbage && quiet >= kQuietTimeAfterRevoking;
+                                : garbage && (much_garbage_ || quiet >= kQuietTimeAfterRevoking);
       if (!due) continue;
     }
     const Clock::time_point start = Clock::now();
@@ -97,6 +97,7 @@ void Unloader::collect() {
   Unloads revoked;
   {
     const std::lock_guard lock(mutex_);
+    much_garbage_ = false;
     std::ranges::copy_if(unconfirmed_, std::back_inserter(dropped),
                          [](const auto& unload) { return !unload->revoking; });
     std::ranges::copy_if(history_, std::back_inserter(revoked), [](const auto& unload) {

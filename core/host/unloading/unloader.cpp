@@ -105,6 +105,7 @@ UnloadReport Unloader::unload(std::shared_ptr<Instance> instance, std::string re
   history_.resize(std::min(history_.size(), kKeptReports));
   if (report.outcome != UnloadOutcome::Freed) unconfirmed_.push_back(unload);
   last_unload_ = Clock::now();
+  much_garbage_ = much_garbage_ || (unload->revoking && unload->revoking->broken_limit());
   if (!confirming_) background_.run([this] { confirm_in_background(); });
   confirming_ = true;
   if (confirm == Confirm::Later || unload->revoking) return report;

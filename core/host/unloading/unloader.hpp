@@ -56,6 +56,7 @@ class Unloader {
   std::uint64_t last_id_ = 0;
   Clock::time_point last_unload_;
   bool confirming_ = false;
+  bool much_garbage_ = false;  // A plugin was stopped for its memory since the last collection.
   Background background_;
 };
 

@@ -64,6 +64,7 @@ class Soak : public HostTest {
 };
 
 TEST_F(Soak, DISABLED_FailsNoHealthyCallAndStaysLevel) {
+  if (!on_builtin_jvm()) GTEST_SKIP() << "a stock JVM cannot free a runaway plugin";
   using std::chrono::milliseconds;
   const char* given = std::getenv("JARHOST_SOAK_SECONDS");
   const std::chrono::seconds third{(given == nullptr ? 1200 : std::stoi(given)) / 3};
