@@ -14,6 +14,7 @@ namespace jarhost::vm::jit {
 namespace {
 
 constexpr u32 kMostNodes = 60'000;
+constexpr float kHighestFrequency = 1e18F;
 // A side of a branch counts as never taken once the other was taken this often.
 constexpr u32 kRunsToTrust = 30;
 
@@ -133,7 +134,7 @@ void Builder::enter_loop(const FlowBlock& block) {
     add(anchor);
   }
   Meeting& meeting = frame_->meetings[block.id];
-  meeting.header = begin_loop(kAllMemory, this->block()->frequency * block.rounds);
+  meeting.header = begin_loop(kAllMemory, std::min(this->block()->frequency * block.rounds, kHighestFrequency));
   meeting.phis = unit.zone.array<Node*>(frame_->registers.size());
   const LiveRegisters live = live_before(frame_->code, block.first);
   for (u32 number = 0; number < frame_->registers.size(); ++number) {

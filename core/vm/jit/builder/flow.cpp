@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -71,7 +72,9 @@ Graph* peel_side_entries(const Graph& whole, FlowBlock* start) {
     Block* original;
     Loop* unfinished;
     Loop* entered;
-    auto operator<=>(const Copy&) const = default;
+    bool operator<(const Copy& other) const {
+      return std::tie(original, unfinished, entered) < std::tie(other.original, other.unfinished, other.entered);
+    }
   };
   std::vector<std::pair<Copy, FlowBlock*>> work;
   std::map<Copy, FlowBlock*> copies;
@@ -133,7 +136,7 @@ void study_loop(Graph& graph, const Code& code, const Loop& loop) {
     }
     if (block.loop == &loop) rounds = std::max(rounds, runs);
   }
-  header.rounds = static_cast<float>(std::clamp(rounds / std::max(exits, 1.0), 1.0, 1000.0));
+  header.rounds = static_cast<float>(std::clamp(rounds / std::max(exits, 1.0), 1.0, 1e8));
 }
 
 }  // namespace

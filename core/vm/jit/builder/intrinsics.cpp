@@ -99,7 +99,7 @@ Node* is_instance_by_mirror(Builder& b, Method&, Arguments arguments) {
 Node* is_assignable_from(Builder& b, Method&, Arguments arguments) {
   Node* wanted = b.class_in_mirror(arguments[0]);
   Node* given = class_argument(b, arguments[1]);
-  return given->is_constant() && wanted->is_constant() ? b.test({Cond::Subtype, given, wanted}) : nullptr;
+  return b.test({Cond::Subtype, given, wanted});
 }
 
 template <class Answer>
@@ -185,6 +185,13 @@ Node* new_array_by_mirror(Builder& b, Method&, Arguments arguments) {
   b.require({Cond::Ne, type, b.int_constant(0)}, Reason::Intrinsic);
   require_references(b, type);
   return b.new_array(type, Kind::Reference, arguments[1]);
+}
+
+Node* length_of_any_array(Builder& b, Method&, Arguments arguments) {
+  b.require_non_null(arguments[0]);
+  b.require({Cond::Ne, b.load_from_class(b.class_of(arguments[0]), offsetof(Class, component), Kind::Int),
+             b.int_constant(0)});
+  return b.length_of(arguments[0]);
 }
 
 Node* copy_elements(Builder& b, Kind kind, Arguments inputs) {
@@ -324,6 +331,7 @@ constexpr Intrinsic kIntrinsics[]{
     {kClassClass, "getSuperclass", "()Ljava/lang/Class;", superclass_of},
     {"jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", class_of_caller},
     {"java/lang/reflect/Array", "newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array_by_mirror},
+    {"java/lang/reflect/Array", "getLength", "(Ljava/lang/Object;)I", length_of_any_array},
     {"java/lang/StringUTF16", "getChar", "([BI)C", get_utf16_unit},
     {"java/lang/StringUTF16", "putChar", "([BII)V", put_utf16_unit},
     {"java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", keep_alive},
