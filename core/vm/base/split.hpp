@@ -1,6 +1,7 @@
 // Lists in one string.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,5 +1,8 @@
 #include "core/vm/jdk/array_copy.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 

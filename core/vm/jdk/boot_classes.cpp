@@ -1,8 +1,14 @@
 #include "core/vm/jdk/boot_classes.hpp"
 
 #include <fcntl.h>
+#include <jni.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/split.hpp"

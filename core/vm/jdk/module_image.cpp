@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <array>
+#include <optional>
+#include <span>
 
 #include "core/vm/base/text.hpp"
 

@@ -1,5 +1,8 @@
 // `jarhost java`: the JDK's own launcher library reads the command line, and is told to use this VM.
+#include <jni.h>
 #include <cstdio>
+#include <span>
+#include <vector>
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/text.hpp"

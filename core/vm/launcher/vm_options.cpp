@@ -2,8 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdio>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <utility>
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/split.hpp"

@@ -47,7 +47,7 @@ class LoadedHierarchy final : public ClassHierarchy {
 
  private:
   Class* load(std::string_view name) {
-    if (name == type_.pool.class_name(type_.this_class_index)) return &type_;
+    if (name == type_.name) return &type_;
     try {
       return &load_class(thread_, *type_.loader, name);
     } catch (const JavaThrow&) {
@@ -64,9 +64,29 @@ bool needs_verifying(const Class& type) {
   return type.loader->is_trusted ? vm_options.verify_jdk : vm_options.verify;
 }
 
+// A descriptor cannot name a hidden class, so the verifier must not take one that has its old name for it. Returns the
+// bytes that `file` now refers to, in which the class's own constants have its real name.
+std::vector<u8> rename_hidden_class(ClassFile& file, std::string_view name) {
+  const ConstantPoolView pool = file.pool();
+  const std::size_t added = pool.size();
+  std::vector<u8> bytes{file.bytes.begin(), file.bytes.end()};
+  for (std::size_t index = 1; index < added; ++index) {
+    if (pool.tag(index) != ConstantTag::Class || pool.class_name(index) != file.name()) continue;
+    bytes[pool.offsets[index] + 1] = static_cast<u8>(added >> 8);
+    bytes[pool.offsets[index] + 2] = static_cast<u8>(added);
+  }
+  file.constant_offsets.push_back(static_cast<u32>(bytes.size()));
+  bytes.insert(bytes.end(),
+               {static_cast<u8>(ConstantTag::Utf8), static_cast<u8>(name.size() >> 8), static_cast<u8>(name.size())});
+  bytes.insert(bytes.end(), name.begin(), name.end());
+  file.bytes = bytes;
+  return bytes;
+}
+
 void verify(Thread& thread, Class& type) {
-  const auto parsed =
-      parse_class_file(type.class_bytes, {.trusted = true, .enable_preview = vm_options.enable_preview});
+  auto parsed = parse_class_file(type.class_bytes, {.trusted = true, .enable_preview = vm_options.enable_preview});
+  const std::vector<u8> renamed =
+      type.has(kHiddenClass) ? rename_hidden_class(std::get<ClassFile>(parsed), type.name) : std::vector<u8>{};
   LoadedHierarchy hierarchy{thread, type};
   const std::optional<VerifyFailure> failure = verify_class(std::get<ClassFile>(parsed), hierarchy);
   if (!failure) return;

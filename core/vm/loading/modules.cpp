@@ -1,6 +1,13 @@
 #include "core/vm/loading/modules.hpp"
 
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <set>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "core/vm/base/text.hpp"
 #include "core/vm/jdk/strings.hpp"

@@ -1,4 +1,8 @@
 // java.lang.reflect.Array.
+
+#include <array>
+#include <vector>
+
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/jdk/boxes.hpp"
 #include "core/vm/jdk/natives/support.hpp"

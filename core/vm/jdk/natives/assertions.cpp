@@ -1,4 +1,8 @@
 // -ea and its relatives, for Class and ClassLoader.
+
+#include <algorithm>
+#include <vector>
+
 #include "core/vm/base/options.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 

@@ -1,3 +1,7 @@
+
+#include <algorithm>
+#include <array>
+
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/jit/routines/routines.hpp"
 

@@ -1,6 +1,7 @@
 // Services that the JDK's C code expects of the VM, and that touch nothing of Java.
 #include <cstdarg>
 #include <cstdio>
+#include <mutex>
 
 #include "core/vm/jdk/natives/support.hpp"
 

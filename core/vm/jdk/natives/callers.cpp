@@ -1,6 +1,11 @@
 // Who is calling: for Reflection, SecurityManager, serialisation and AccessController.
 #include "core/vm/jdk/natives/callers.hpp"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/runtime/frames.hpp"
 

@@ -1,4 +1,7 @@
 // java.lang.Class: names, kinds, supertypes and attributes.
+
+#include <array>
+
 #include "core/vm/jdk/natives/nesting.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 

@@ -1,4 +1,8 @@
 // jdk.internal.reflect.ConstantPool, which annotations are parsed with. Its `constantPoolOop` is the class's mirror.
+
+#include <algorithm>
+#include <array>
+
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/jdk/reflection.hpp"
 #include "core/vm/loading/lookup.hpp"

@@ -1,4 +1,7 @@
 // Method.invoke and Constructor.newInstance.
+
+#include <vector>
+
 #include "core/vm/jdk/boxes.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/jdk/reflection.hpp"

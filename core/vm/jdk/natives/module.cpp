@@ -1,4 +1,7 @@
 // java.lang.Module and the boot loader's packages.
+
+#include <vector>
+
 #include "core/vm/jdk/boot_classes.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/loading/module_graph.hpp"

@@ -1,6 +1,9 @@
 // java.lang.Class: inner classes, nests and sealed classes.
 #include "core/vm/jdk/natives/nesting.hpp"
 
+#include <array>
+#include <vector>
+
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/loading/access.hpp"
 #include "core/vm/loading/resolution.hpp"

@@ -1,4 +1,8 @@
 // Float, Double and StrictMath.
+
+#include <array>
+#include <cmath>
+
 #include "core/vm/jdk/jdk_libraries.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 

@@ -1,4 +1,7 @@
 // java.lang.Object and java.lang.String.
+
+#include <array>
+
 #include "core/vm/heap/string_table.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 #include "core/vm/runtime/monitors.hpp"

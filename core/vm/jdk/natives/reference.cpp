@@ -1,4 +1,7 @@
 // java.lang.ref.Reference and PhantomReference.
+
+#include <array>
+
 #include "core/vm/heap/references.hpp"
 #include "core/vm/jdk/natives/support.hpp"
 

@@ -1,4 +1,7 @@
 // Makes the objects of java.lang.reflect. Their `slot` is the member's index.
+
+#include <vector>
+
 #include "core/vm/jdk/reflection.hpp"
 
 #include "core/vm/jdk/natives/support.hpp"

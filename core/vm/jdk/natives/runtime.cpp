@@ -1,7 +1,10 @@
 // java.lang.Runtime and Shutdown. These entries get no JNIEnv.
 #include <sched.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdio>
+#include <thread>
 
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jdk/lifecycle.hpp"

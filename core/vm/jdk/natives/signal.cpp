@@ -2,8 +2,10 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/heap/global_roots.hpp"

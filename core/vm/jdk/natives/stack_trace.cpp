@@ -4,6 +4,10 @@
 // array and their mirrors.
 #include "core/vm/jdk/natives/stack_trace.hpp"
 
+#include <algorithm>
+#include <array>
+#include <vector>
+
 #include "core/vm/classfile/null_pointer_message.hpp"
 #include "core/vm/jdk/backtrace.hpp"
 #include "core/vm/jdk/java_threads.hpp"

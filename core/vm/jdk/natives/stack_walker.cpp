@@ -1,4 +1,8 @@
 // java.lang.StackWalker. The first batch of frames is often the only one, so the rest are listed only when asked for.
+
+#include <utility>
+#include <vector>
+
 #include "core/vm/jdk/method_handles.hpp"
 #include "core/vm/jdk/natives/stack_trace.hpp"
 #include "core/vm/jdk/natives/support.hpp"

@@ -1,5 +1,7 @@
 #include "core/vm/jdk/natives/support.hpp"
 
+#include <algorithm>
+
 #include "core/vm/jdk/boxes.hpp"
 
 namespace jarhost::vm::natives {

@@ -1,5 +1,8 @@
 // java.lang.System and jdk.internal.misc.VM.
+#include <algorithm>
+#include <array>
 #include <ctime>
+#include <vector>
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/jdk/array_copy.hpp"

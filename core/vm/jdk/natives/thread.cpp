@@ -1,5 +1,8 @@
 // java.lang.Thread.
 #include <sched.h>
+#include <array>
+#include <mutex>
+#include <vector>
 
 #include "core/vm/jdk/backtrace.hpp"
 #include "core/vm/jdk/java_threads.hpp"

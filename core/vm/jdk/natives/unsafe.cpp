@@ -1,5 +1,10 @@
 // jdk.internal.misc.Unsafe and ScopedMemoryAccess. A static field's base is its class's mirror.
+#include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <vector>
 
 #include "core/vm/base/memory.hpp"
 #include "core/vm/control/memory_limits.hpp"
@@ -201,6 +206,7 @@ bool close_scope(Thread& thread) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 // clang-format off
 #define JARHOST_UNSAFE_ACCESSORS(name, letter, T)                                                   \
   bind<load_at<T, __ATOMIC_RELAXED>>("get" name, "(Ljava/lang/Object;J)" letter),                   \
@@ -211,6 +217,7 @@ bool close_scope(Thread& thread) {
   bind<compare_and_set<T>>("compareAndSet" name, "(Ljava/lang/Object;J" letter letter ")Z"),        \
   bind<compare_and_exchange<T>>("compareAndExchange" name, "(Ljava/lang/Object;J" letter letter ")" letter)
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 Builtins unsafe_builtins() {
   static constexpr std::array kTable{
