@@ -27,7 +27,10 @@ inline JniState& jni_state_of(Thread& thread) { return *static_cast<JniState*>(t
 class NativeCallFrame {
  public:
   explicit NativeCallFrame(Thread& thread) : thread_(thread), state_(jni_state_of(thread)), outer_(state_.frame) {
-    state_.frame = own_ = {thread.handle_top, state_.free_cells.size(), state_.pushed_frames.size()};
+    // Field by field: a copy of the whole would stall on the narrower stores just before it.
+    state_.frame.base = own_.base = thread.handle_top;
+    state_.frame.first_free_cell = own_.first_free_cell = state_.free_cells.size();
+    state_.frame.first_pushed = own_.first_pushed = state_.pushed_frames.size();
   }
   NativeCallFrame(const NativeCallFrame&) = delete;
   NativeCallFrame& operator=(const NativeCallFrame&) = delete;

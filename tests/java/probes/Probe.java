@@ -20,9 +20,34 @@ public class Probe {
         System.gc();
     }
 
+    static long used(String name) {
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getName().equals(name)).findFirst().orElseThrow().getUsage().getUsed();
+    }
+
+    static long codeAfterCollection() {
+        used("CodeCache");
+        System.gc();
+        return used("CodeCache");
+    }
+
+    /** Prints the size of the code cache before some guests are loaded, while they live, and after they have gone. */
+    static void compileAndDrop() throws Exception {
+        byte[] bytes = Forge.bytesOf(Guest.class);
+        Object[] guests = new Object[500];
+        long before = codeAfterCollection();
+        for (int i = 0; i < guests.length; i++) {
+            guests[i] = new Forge().define(null, bytes).getConstructor().newInstance();
+            for (int call = 0; call < 5; call++) ((Supplier<?>) guests[i]).get();
+        }
+        long alive = codeAfterCollection();
+        java.util.Arrays.fill(guests, null);
+        long after = codeAfterCollection();
+        System.out.println(before + " " + alive + " " + after);
+    }
+
     static void printFootprint() throws Exception {
-        long methodArea = ManagementFactory.getMemoryPoolMXBeans().stream()
-            .filter(pool -> pool.getName().equals("Metaspace")).findFirst().orElseThrow().getUsage().getUsed();
+        long methodArea = used("Metaspace");
         String residentPages = Files.readString(Path.of("/proc/self/statm")).split(" ")[1];
         System.out.println(methodArea + " " + Long.parseLong(residentPages) * 4096);
     }
@@ -46,6 +71,8 @@ public class Probe {
             case "sleep" -> sleepForEver();
             case "crash" -> crash();
             case "trace" -> traced(6, 7);
+            case "compile" -> compileAndDrop();
+            case "maps" -> System.out.print(Files.readString(Path.of("/proc/self/maps")));
             case "cycles" -> {
                 for (int round = 0; round < 12; round++) {
                     loadAndDrop(1000);

@@ -55,6 +55,22 @@ TEST(VmDiagnostics, AnOptionThatChoosesACollectorGetsANotice) {
   EXPECT_THAT(outcome.err, Not(HasSubstr("MaxInlineLevel")));
 }
 
+TEST(VmDiagnostics, CompiledCodeGoesWithItsLoader) {
+  const Outcome outcome = run(probe({"-Xjarhost:jit-eager"}, "compile"));
+  long before = 0;
+  long alive = 0;
+  long after = 0;
+  ASSERT_TRUE(std::istringstream{outcome.out} >> before >> alive >> after) << outcome.err;
+  EXPECT_GT(alive - after, 500 * 100) << outcome.out;
+  EXPECT_GT(alive - after, (alive - before) / 2) << outcome.out;
+}
+
+TEST(VmDiagnostics, NoPageIsWritableAndExecutable) {
+  const Outcome outcome = run(probe({"-Xjarhost:jit-eager"}, "maps"));
+  EXPECT_THAT(outcome.out, HasSubstr(" r-xs ")) << "the code cache";
+  EXPECT_THAT(outcome.out, Not(HasSubstr(" rwx")));
+}
+
 TEST(VmDiagnostics, TenThousandLoadersLeaveMemoryFlat) {
   const Outcome outcome = run(probe({"-Xmx64m"}, "cycles"));
   ASSERT_EQ(outcome.code, 0) << outcome.err;
