@@ -29,16 +29,16 @@ i32 hash_or_zero(Thread& thread, Object* object) { return object == nullptr ? 0 
 // Text from the command line is in the locale's encoding, which libjava knows.
 jobjectArray platform_strings(JNIEnv* env, std::span<const std::string> texts) {
   static const auto decode_text = jdk_function<jstring(JNIEnv*, const char*)>("java", "JNU_NewStringPlatform");
-  return enter_vm<jobjectArray>(env, [&](Thread& thread) {
-    return map_to_array(thread, string_class(thread), texts, [&](const std::string& text) {
-      jstring string = [&] {
-        const InNative in_native{thread};
-        return decode_text(env, text.c_str());
-      }();
-      raise_if_pending(thread);
-      return object_of(string);
-    });
+  auto* const array = enter_vm<jobjectArray>(env, [&](Thread& thread) {
+    return new_array(thread, array_of(thread, string_class(thread)), static_cast<i32>(texts.size()));
   });
+  for (jsize i = 0; array != nullptr && i < std::ssize(texts); ++i) {
+    jstring string = decode_text(env, texts[i].c_str());
+    if (string == nullptr) return nullptr;
+    env->SetObjectArrayElement(array, i, string);
+    env->DeleteLocalRef(string);
+  }
+  return array;
 }
 
 i64 nanos_in_second(Thread& /*thread*/) { return kNanosInSecond; }
