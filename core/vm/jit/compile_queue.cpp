@@ -50,6 +50,7 @@ void note_installed(const Job& job, u32 size) {
   ++queue.compiled_methods;
   if (history.compilations != UINT8_MAX) ++history.compilations;
   if (job.loop == nullptr && history.method_exits >= exits_to_bear(history)) note_relearning(history);
+  history.has_new_raises = false;
   if (job.loop != nullptr) {
     history.loop_exits = 0;
     return;

@@ -23,6 +23,7 @@ struct History {
   u8 failures;
   Tier tier;  // Of its last code.
   bool is_warm;
+  bool has_new_raises;      // Since its code was made, it has raised where it had not.
   std::atomic<u8*> failed;  // For each instruction, a bit for each Reason.
 };
 

@@ -106,9 +106,13 @@ void did_deoptimize(CompiledMethod& compiled, Code& root, const Site& site) {
     log_line("jit", fmt::format("{} in {}: {} at {}", kReasonNames[static_cast<u8>(site.reason)], name_of(root),
                                 name_of(*site.code), site.code->bci_of(site.insn)));
   }
-  if (site.reason == Reason::Raises) return;
-  note_failure(site);
   History& history = history_of(root);
+  if (site.reason == Reason::Raises) {
+    // Compiling again helps only where the method catches it itself, and only once.
+    history.has_new_raises |= !site.code->catches.empty() && !has_failed(site);
+    if (!history.has_new_raises) return;
+  }
+  note_failure(site);
   if (compiled.state != CompiledMethod::State::Active || history.relearnings == kMostRelearnings ||
       is_hopeless(history))
     return;

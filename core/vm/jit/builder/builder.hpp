@@ -31,7 +31,7 @@ class Builder : public Emitter {
   [[nodiscard]] Site site(Reason reason) const { return {&frame_->code, frame_->insn, reason}; }
   [[nodiscard]] bool has_failed(Reason reason) const { return jit::has_failed(site(reason)); }
   void require(const Condition& condition, Reason reason = Reason::Raises);
-  void require_non_null(Node* object) { require({Cond::Ne, object, null()}); }
+  void require_non_null(Node* object) { check({Cond::Ne, object, null()}, "java/lang/NullPointerException"); }
   void give_up(Reason reason);
 
   // For nodes after which the interpreter must not run earlier instructions again.
@@ -111,6 +111,8 @@ class Builder : public Emitter {
   void take_case(const SwitchInsn::Case& taken);
   void return_value(Node* value);
   void throw_value(Node* exception);
+  // A check of the instruction itself, which raises `error`, a class of java.lang, when it fails.
+  void check(const Condition& condition, std::string_view error);
   void poll();
 
   // states.cpp

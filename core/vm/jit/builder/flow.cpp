@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/vm/jit/history.hpp"
 #include "core/vm/jit/ir/order.hpp"
 
 namespace jarhost::vm::jit {
@@ -28,7 +29,7 @@ void add_flow_edge(Zone& zone, Block* from, Block* to) {
 }
 
 // Returns the block that starts at `wanted`.
-FlowBlock* split_into_blocks(Graph& graph, const Code& code, Insn* wanted) {
+FlowBlock* split_into_blocks(Graph& graph, Code& code, Insn* wanted) {
   const std::span<FlowBlock*> starts = graph.zone.array<FlowBlock*>(code.size / sizeof(Insn) + 1);
   const auto start_at = [&](Insn* insn) -> FlowBlock*& { return starts[code.offset_of(insn) / sizeof(Insn)]; };
   const auto block_at = [&](Insn* insn) {
@@ -56,7 +57,8 @@ FlowBlock* split_into_blocks(Graph& graph, const Code& code, Insn* wanted) {
     if (falls_through(insn->op) && start_at(block->end) != nullptr) reach(block->end);
     const Format format = op_info(insn->op).format;
     if (format == Format::Branch || format == Format::Switch) for_each_target(*insn, reach);
-    if (format == Format::Call || insn->op == Op::Throw) {
+    if (format == Format::Call || insn->op == Op::Throw ||
+        (!code.catches.empty() && has_failed({&code, insn, Reason::Raises}))) {
       for_each_catch(code, insn, [&](const CatchEntry& handler) { return reach(code.at(handler.landing)), true; });
     }
   }
@@ -142,7 +144,8 @@ void study_loop(Graph& graph, const Code& code, const Loop& loop) {
 }  // namespace
 
 FlowBlock* FlowBlock::successor_at(const Insn* insn) const {
-  return as_flow(*std::ranges::find(successors, insn, [](Block* block) { return as_flow(block)->first; }));
+  Block** found = std::ranges::find(successors, insn, [](Block* block) { return as_flow(block)->first; });
+  return found == successors.end() ? nullptr : as_flow(*found);
 }
 
 Graph* find_flow(Zone& zone, Code& code, Insn* entry) {

@@ -5,7 +5,7 @@
 
 namespace jarhost::vm::jit {
 
-// The first block is empty. Only calls and throws have edges to landings, since all else raises in the interpreter.
+// The first block is empty. Only calls, throws and what has raised before have edges to landings.
 struct FlowBlock : Block {
   Insn* first;
   Insn* end;

@@ -69,7 +69,7 @@ bool Builder::translate_arithmetic(const Insn& insn) {
 }
 
 Node* Builder::divide(Opcode op, Node* a, Node* b) {
-  require({Cond::Ne, b, unit.constant(b->kind, 0)});
+  check({Cond::Ne, b, unit.constant(b->kind, 0)}, "java/lang/ArithmeticException");
   return binary(op, a, b);
 }
 

@@ -186,7 +186,7 @@ Address Builder::element_address(Node* array, Node* index, Kind kind) {
 
 void Builder::check_index(Node* array, Node* index) {
   require_non_null(array);
-  require({Cond::Below, index, length_of(array)});
+  check({Cond::Below, index, length_of(array)}, "java/lang/ArrayIndexOutOfBoundsException");
 }
 
 Node* Builder::load_element(Node* array, Node* index, Kind kind) {
@@ -293,7 +293,9 @@ void Builder::check_cast(Node* object, Node* type, const TypeProfile* profile) {
   Join passed;
   resume(sides.taken);
   test_by_profile(object, type, profile, [&]() -> Node* {
-    return require({Cond::Subtype, class_of(object), type}), nullptr;
+    return check({Cond::Subtype, class_of(object), type},
+                 frame_->insn->op == Op::CheckCast ? "java/lang/ClassCastException" : ""),
+           nullptr;
   });
   leave_to(passed);
   resume(sides.other);

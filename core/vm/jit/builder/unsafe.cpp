@@ -35,8 +35,10 @@ std::optional<T> take_prefix(std::string_view& name, const Named<T> (&table)[kCo
 // Names the field or the elements where it can, so that the access is optimised like any other.
 Address unsafe_address(Builder& builder, Node* base, Node* offset, Kind kind) {
   const Type type = builder.type_of(base);
+  // Memory outside the heap shares its alias set with arrays of bytes.
+  if (base == builder.null() || (type.klass != nullptr && type.klass->is_array() && type.klass->kind == Kind::Byte))
+    return {base, offset, 0, kind, kRaw | kElement};
   if (type.klass != nullptr && type.non_null) {
-    if (type.klass->is_array() && type.klass->kind == Kind::Byte) return {base, offset, 0, kind, kRaw | kElement};
     const Field* field = offset->is_constant() ? field_at(*type.klass, offset->value) : nullptr;
     if (field != nullptr && field->kind == kind) {
       Address address = builder.field_address(base, *field);

@@ -99,6 +99,8 @@ class Emitter {
   std::optional<bool> decide(Condition& condition);
   void learn(Node* node, const Type& type) { learn(block_, node, type); }
   void remember(const Address& address, Node* value);
+  // The fields among `sets` whose values are known.
+  void for_each_known_field(AliasSet sets, FunctionRef<void(const Address&, Node*)> visit) const;
 
  protected:
   // A state that guards here may go back to, since nothing has had an effect after it. It follows the blocks.

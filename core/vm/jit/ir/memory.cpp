@@ -184,6 +184,14 @@ void Emitter::remember(const Address& address, Node* value) {
   if (block_ != nullptr) push_memory({address, value});
 }
 
+void Emitter::for_each_known_field(AliasSet sets, FunctionRef<void(const Address&, Node*)> visit) const {
+  for (const auto& [address, value] : memory_) {
+    if (value != nullptr && address.field != nullptr && (alias_set(address) & sets) != 0 &&
+        (address.flags & (kFinal | kOrdered)) == 0)
+      visit(address, value);
+  }
+}
+
 void Emitter::note_allocation(Node* node) { push_memory({{node, nullptr, 0, Kind::Void}, nullptr}); }
 
 void Emitter::push_memory(const Remembered& entry) {

@@ -39,6 +39,13 @@ class Hoister {
           insert_at_end(unit_.zone, before_, node);
           return true;
         }
+        if (is_frequent && can_carry(*node)) {
+          Node* first = emit(Opcode::Load, node->kind, {node->in(0)});
+          first->value = node->value;
+          first->access = node->access;
+          first->field = node->field;
+          first->type = range_of(node->access);
+        }
         if (node->op == Opcode::Guard || node->op == Opcode::Branch || node->op == Opcode::Test ||
             node->op == Opcode::Select) {
           pin(node->in(0));
@@ -91,6 +98,12 @@ class Hoister {
                                : index->is_constant((address.offset - kArrayDataOffset) >> size_shift_of(address.kind));
       return is_same && length->op == Opcode::ArrayLength && length->in(0) == address.base;
     });
+  }
+
+  // A field that the loop itself writes is loaded before it too, so that rebuilding can keep it in a phi.
+  [[nodiscard]] bool can_carry(const Node& node) const {
+    return node.op == Opcode::Load && node.field != nullptr && node.flags == 0 && written_ != kAllMemory &&
+           is_invariant(node.in(0)) && !is_pinned(node.in(0));
   }
 
   [[nodiscard]] bool can_move(const Node& node) const {

@@ -39,9 +39,15 @@ class Rebuilder : Emitter {
     Block* from;
     u32 predecessor;  // In the old block.
   };
+  // A field that a loop writes, and that goes round it in a phi instead of being loaded again.
+  struct CarriedField {
+    Address address;
+    Node* value;
+  };
   struct Place {
     List<Arrival> arrivals;
     Block* header;
+    List<CarriedField> fields;
   };
 
   void enter(Block& block) {
@@ -54,7 +60,19 @@ class Rebuilder : Emitter {
       for (const Block* member : blocks_of(old_, *block.loop)) {
         for (const Node* node : member->nodes) written |= written_by(*node);
       }
+      constexpr u32 kMostCarried = 4;
+      if (written != kAllMemory && block.frequency > 3 * this->block()->frequency) {
+        for_each_known_field(written, [&](const Address& address, Node* value) {
+          if (place.fields.size() < kMostCarried) place.fields.push(unit_.zone, {address, value});
+        });
+      }
       place.header = begin_loop(written, block.frequency);
+      for (CarriedField& field : place.fields) {
+        field.address.flags &= ~kBarrier;
+        field.value = loop_phi(field.value);
+        field.value->type = range_of(field.address.kind);
+        remember(field.address, field.value);
+      }
     }
     this->block()->frequency = block.frequency;
     const std::span<Node*> inputs = unit_.zone.uninitialized<Node*>(sources.size());
@@ -80,6 +98,7 @@ class Rebuilder : Emitter {
     Place& place = places_[to.id];
     if (place.header == nullptr) return place.arrivals.push(unit_.zone, {suspend(), predecessor});
     for (Node* old : to.phis) add_input(old->link, replacement_of(old->in(predecessor)));
+    for (const CarriedField& field : place.fields) add_input(field.value, load(field.address));
     close_loop(place.header);
   }
 

@@ -24,10 +24,44 @@ public class HotLoops {
             try {
                 sum += values[i % 101];
             } catch (ArrayIndexOutOfBoundsException expected) {
+                sum ^= expected.getClass().getName().length() + i;
+            }
+        }
+        return sum;
+    }
+
+    static long ignoresWhatItCatches(Object[] things) {
+        long sum = 0;
+        for (int i = 0; i < 300_000; i++) {
+            try {
+                try {
+                    sum++;
+                    sum += 1000 / ((String) things[i % 5]).length();
+                } catch (ClassCastException | NullPointerException expected) {
+                    sum *= 3;
+                }
+            } catch (IndexOutOfBoundsException expected) {
+                sum -= 7;
+            } catch (RuntimeException expected) {
                 sum ^= i;
             }
         }
         return sum;
+    }
+
+    static final class Cursor {
+        int position;
+        byte small;
+        Cursor partner = this;
+    }
+
+    static int walks(Cursor cursor, int[] values) {
+        int sum = 0;
+        for (cursor.position = 0; cursor.position < values.length - 2; cursor.small += 77) {
+            if ((values[cursor.position++] & 3) == 0) cursor.partner.position++;
+            sum += cursor.small;
+        }
+        return sum + cursor.position;
     }
 
     static long nested(int size) {
@@ -98,6 +132,14 @@ public class HotLoops {
     public static void main(String[] args) throws Exception {
         int[] values = new Random(1).ints(100).toArray();
         print("raises again and again", raisesAgainAndAgain(values));
+        print("ignores what it catches", ignoresWhatItCatches(new Object[] {"abc", "", null, 1}));
+        Cursor cursor = new Cursor();
+        int walked = 0;
+        for (int i = 0; i < 20_000; i++) {
+            cursor.partner = i % 3 == 0 ? cursor : new Cursor();
+            walked = walked * 31 + walks(cursor, values);
+        }
+        print("fields that go round a loop", walked);
         print("nested", nested(50_000));
         int sum = 0;
         for (int i = 0; i < 30_000; i++) sum += strided(values, i % 7, 60 + i % 11, i % 5);
