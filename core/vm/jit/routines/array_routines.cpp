@@ -60,10 +60,6 @@ u8* raw_address(Ref base, i64 offset) {
   return reinterpret_cast<u8*>(reinterpret_cast<std::uintptr_t>(decode(base)) + offset);
 }
 
-void copy_raw_memory(Ref /*unsafe*/, Ref source, i64 from, Ref target, i64 to, i64 size) {
-  std::memmove(raw_address(target, to), raw_address(source, from), size);
-}
-
 // Answers ~0 for "no element is left to compare".
 i32 find_mismatch(Ref one, i64 one_offset, Ref other, i64 other_offset, i32 length, i32 shift) {
   const std::size_t size = static_cast<std::size_t>(std::max(length, 0)) << shift;
@@ -85,8 +81,6 @@ void add_array_routines(RoutineTable& table) {
                                Effects::Writes);
   table.add<find_mismatch>("jdk/internal/util/ArraysSupport", "vectorizedMismatch",
                            "(Ljava/lang/Object;JLjava/lang/Object;JII)I", Effects::Reads);
-  table.add<copy_raw_memory>("jdk/internal/misc/Unsafe", "copyMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJ)V",
-                             Effects::Writes);
   add_fills<u8, i32>(table, "([ZZ)V", "([ZIIZ)V");
   add_fills<u8, i32>(table, "([BB)V", "([BIIB)V");
   add_fills<u16, i32>(table, "([CC)V", "([CIIC)V");

@@ -69,6 +69,12 @@ Outcome find_bytes(Bytes text, i32 size, Bytes wanted, i32 wanted_size, i32 from
   if (!text.covers(0, size) || !wanted.covers(0, wanted_size) || wanted_size == 0 || from < 0) return kDecline;
   const u8* units = text.data();
   const u8* pattern = wanted.data();
+  // Nothing can stop a routine, so its time must stay linear.
+  constexpr i32 kLongPattern = 64;
+  if (wanted_size > kLongPattern && from < size) {
+    const auto* found = static_cast<const u8*>(memmem(units + from, size - from, pattern, wanted_size));
+    return {found == nullptr ? -1 : found - units};
+  }
   const i32 last = wanted_size - 1;
   const auto matches = [&](i32 at) {
     return first_difference(units + at, pattern, last) == static_cast<std::size_t>(last);

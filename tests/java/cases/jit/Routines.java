@@ -51,6 +51,7 @@ public class Routines {
                 add(one.indexOf(text(1 + at % 7, alphabet), at / 2));
                 add(Arrays.mismatch(one.toCharArray(), other.toCharArray()));
             }
+            add((one + one).indexOf(one.substring(length / 9), length / 8));
             add(one.hashCode());
             add(new StringBuilder("\u0394").append(one).substring(1).hashCode());
             for (var charset : List.of(UTF_8, ISO_8859_1, US_ASCII)) {
