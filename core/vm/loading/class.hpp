@@ -110,7 +110,7 @@ struct Class {
   std::atomic<void*>* resolved = nullptr;  // By pool index; see resolution.hpp.
   Attributes attributes;
   u16 this_class_index = 0;
-  std::atomic<i32> modifiers = -1;  // Class.getModifiers(), once it has been asked.
+  std::atomic<i32> modifiers = -1;          // Class.getModifiers(), once it has been asked.
   std::atomic<Class*> nest_host = nullptr;  // Use nest_host_of().
   Thread* initializer = nullptr;
 

@@ -1,5 +1,6 @@
 #include "tests/java/runner/program_generator.hpp"
 
+#include <algorithm>
 #include <array>
 #include <random>
 #include <string_view>
@@ -368,10 +369,13 @@ class ProgramGenerator {
     std::string sum =
         "i0 + 3L * i1 + 5L * i2 + j0 + 7 * j1 + (long) (f0 + f1) + (long) d0 + (long) d1 + small[1] + b1.sum()";
     for (unsigned i = 2; i < spread_; ++i) {
-      const std::string n = std::to_string(i);
-      out_ += "    int i" + std::to_string(i + 1) + " = i0 * " + n + "; long j" + n + " = j0 + " + n + "; float f" + n +
-              " = f0; double d" + n + " = d1 * " + n + ";\n";
-      sum += " + i" + std::to_string(i + 1) + " + (j" + n + " ^ (long) (f" + n + " * d" + n + "))";
+      const auto numbered = [&](std::string text) {
+        std::ranges::replace(text, '#', static_cast<char>('0' + i));
+        std::ranges::replace(text, '@', static_cast<char>('1' + i));
+        return text;
+      };
+      out_ += numbered("    int i@ = i0 * #; long j# = j0 + #; float f# = f0; double d# = d1 * #;\n");
+      sum += numbered(" + i@ + (j# ^ (long) (f# * d#))");
     }
     for (unsigned count = 1 + below(8); count != 0; --count) statement(static_cast<int>(below(4)));
     out_ += "\n    return " + sum + ";\n  }\n";
