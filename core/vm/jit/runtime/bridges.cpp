@@ -1,5 +1,6 @@
 // Calls between compiled code and the rest of the VM.
 #include <algorithm>
+#include <vector>
 
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/interpreter/liveness.hpp"
@@ -76,8 +77,11 @@ const void* interpreter_bridge() { return code_pointer(kInterpreterBridge); }
 
 Slot call_compiled(Thread& thread, Method& method, const Slot* arguments) noexcept {
   const auto* code = static_cast<const CompiledMethod*>(method.compiled.load(std::memory_order_acquire));
-  if (code == nullptr) [[unlikely]]
-    return invoke_leaving_exception(thread, method, arguments);
+  if (code == nullptr) [[unlikely]] {
+    // Another thread has just retired it. The arguments may lie where the new frames will.
+    const std::vector<Slot> kept(arguments, arguments + method.argument_count);
+    return invoke_leaving_exception(thread, method, kept.data());
+  }
   const Stubs::Enter enter = method.argument_count <= kFewArguments ? stubs.enter_few : stubs.enter_many;
   return enter(&thread, code->entry_from_interpreter(), arguments, &method);
 }
