@@ -80,6 +80,7 @@ Method* assume_only_target(Compilation& unit, Class& type, Method& resolved) {
   const bool overrides =
       resolved.holder->is_interface() ? target->is(kAccPublic) : target->vtable_index == resolved.vtable_index;
   if (!overrides) return nullptr;
+  unit.use(*target->holder);
   if (target->is(kAccFinal)) return target;
   for (const FinalMethod& known : unit.final_methods) {
     if (known.type == &type && known.method == target) return target;

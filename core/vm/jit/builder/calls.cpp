@@ -126,6 +126,7 @@ Node* Builder::call_by_profile(Method& resolved, Class* named, Arguments argumen
     Method* target = type != nullptr && type->is_subtype_of(required) ? try_select_method(*type, resolved) : nullptr;
     Condition test{Cond::Eq, receiver_class, int_constant(static_cast<u32>(profile.types[i]))};
     if (target != nullptr && decide(test).value_or(true)) {
+      unit.use(*target->holder);
       candidates.push(
           unit.zone,
           {{Cond::Eq, receiver_class, class_constant(*type)}, target, static_cast<float>(profile.counts[i])});
