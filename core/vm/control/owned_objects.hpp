@@ -1,6 +1,7 @@
 // An owner's list of objects, which sheds the entries that no longer matter each time it has doubled.
 #pragma once
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -37,6 +38,7 @@ class OwnedObjects {
   void clear() {
     keep_only([](const OwnedObject& /*object*/) { return false; });
   }
+  [[nodiscard]] std::span<const OwnedObject> all() const { return objects_; }
   // The caller frees them.
   std::vector<OwnedObject> take() { return std::exchange(objects_, {}); }
 

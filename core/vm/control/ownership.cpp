@@ -6,6 +6,7 @@
 #include "core/vm/control/resources.hpp"
 #include "core/vm/control/shared_libraries.hpp"
 #include "core/vm/jdk/known.hpp"
+#include "core/vm/loading/initialization.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 #include "core/vm/runtime/frames.hpp"
 
@@ -113,12 +114,7 @@ Owner* served_owner(Thread& thread) {
 }
 
 bool is_in_shared_initializer(Thread& thread) {
-  bool found = false;
-  for_each_activation(thread, [&](const Activation& activation) {
-    found = activation.method->holder->home->owner == nullptr && activation.method->is_class_initializer();
-    return !found;
-  });
-  return found;
+  return is_initializing(thread, [](const Class& type) { return type.home->owner == nullptr; });
 }
 
 bool is_ownable_class(std::string_view name) {
@@ -132,6 +128,7 @@ void note_ownable(Thread& thread, Object* object) {
   maker.note(object);
   if (object->type().layout == Layout::ClassLoader) give_loader_to(owner, loader_of(object));
   if (executor_class.has_instance(object)) executor_owner.set(object, owner->id);
+  check_descriptor_share(thread, *owner, object);
   note_resource(*owner, object);
 }
 

@@ -1,9 +1,12 @@
 #include "core/vm/control/resources.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <array>
 
 #include "core/vm/control/owner.hpp"
+#include "core/vm/control/ownership.hpp"
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/loading/lookup.hpp"
 #include "core/vm/runtime/calls.hpp"
@@ -126,6 +129,25 @@ void note_resource(Owner& owner, Object* object) {
   const std::lock_guard lock{owner.mutex};
   Ref* cell = kind->has_cleaner ? new_weak_root(object) : new_global_root(object);
   owner.resources.add({cell, static_cast<u8>(kind - resource_kinds.begin())}, may_be_open);
+}
+
+void check_descriptor_share(Thread& thread, Owner& owner, Object* object) {
+  static const std::size_t share = [] {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur / 2;
+  }();
+  {
+    const std::lock_guard lock{owner.mutex};
+    if (owner.resources.all().size() < share || descriptor_of(object) == Descriptor::None) return;
+    owner.resources.keep_only(may_be_open);
+    const auto is_open = [](const OwnedObject& each) { return descriptor_of(decode(*each.cell)) == Descriptor::Open; };
+    if (static_cast<std::size_t>(std::ranges::count_if(owner.resources.all(), is_open)) < share) return;
+  }
+  if (is_in_shared_initializer(thread)) return;
+  raise(thread, JavaError::IllegalState,
+        fmt::format("plugin '{}' has {} files and sockets open, half of what the process may have (ulimit -n)",
+                    owner.name, share));
 }
 
 void claim_blocking_sockets(Owner& owner, Thread& blocked) {

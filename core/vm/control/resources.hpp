@@ -12,6 +12,9 @@ bool is_resource_class(std::string_view name);
 
 // Remembers the object if it is a resource. Reaches no safepoint.
 void note_resource(Owner& owner, Object* object);
+// Raises if `object` is a file or a socket, and the owner already has half of the descriptors that the process may
+// have.
+void check_descriptor_share(Thread& thread, Owner& owner, Object* object);
 // While the world is stopped: a thread that waits on one of the JDK's pooled connections has made it its own.
 void claim_blocking_sockets(Owner& owner, Thread& blocked);
 

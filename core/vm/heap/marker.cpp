@@ -17,6 +17,7 @@
 #include "core/vm/heap/object_slots.hpp"
 #include "core/vm/heap/roots.hpp"
 #include "core/vm/heap/workers.hpp"
+#include "core/vm/jdk/known.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/loading/loader.hpp"
 
@@ -86,9 +87,24 @@ class Marker {
       if (thread->owner != nullptr && thread->object() != nullptr && map_.try_mark(thread->object_ref)) {
         due_share(thread->owner).waiting.push_back(thread->object_ref);
       }
+      if (has_owners_ && thread->owner == nullptr && thread->object() != nullptr) charge_thread_locals(*thread);
     }
     visit_shared_roots([this](Ref& cell) { mark(cell); });
     drain();
+  }
+
+  // A thread that is lent to a plugin, context loader and all, has that plugin's thread locals.
+  void charge_thread_locals(Thread& thread) {
+    static KnownField<Object*> context_loader{"java/lang/Thread", "contextClassLoader"};
+    static KnownField<Object*> locals{"java/lang/Thread", "threadLocals"};
+    static KnownField<Object*> inheritable_locals{"java/lang/Thread", "inheritableThreadLocals"};
+    Object* loader = context_loader.get(thread.object());
+    Owner* borrower = loader == nullptr ? nullptr : home_of(loader).owner;
+    if (borrower == nullptr || borrower != served_owner(thread)) return;
+    for (KnownField<Object*>* field : {&locals, &inheritable_locals}) {
+      const Ref map = encode(field->get(thread.object()));
+      if (map != Ref::Null && map_.try_mark(map)) due_share(borrower).waiting.push_back(map);
+    }
   }
 
   Share& due_share(Owner* owner) {

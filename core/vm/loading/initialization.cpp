@@ -1,4 +1,7 @@
 // The initialisation procedure of JVMS §5.5, with one lock for all classes.
+#include "core/vm/loading/initialization.hpp"
+
+#include <algorithm>
 #include <condition_variable>
 
 #include "core/vm/heap/heap.hpp"
@@ -14,6 +17,7 @@ namespace jarhost::vm {
 namespace {
 
 std::mutex initialization_mutex;
+auto& under_initialization = *new std::vector<const Class*>;
 std::condition_variable& initialization_ended() {
   static auto* condition = new std::condition_variable;
   return *condition;
@@ -30,6 +34,7 @@ ClassState claim_initialization(Thread& thread, Class& type) {
   const ClassState state = type.state;
   if (state == ClassState::Linked) {
     type.initializer = &thread;
+    under_initialization.push_back(&type);
     type.state = ClassState::Initializing;
   }
   return state;
@@ -39,6 +44,7 @@ void end_initialization(Class& type, ClassState outcome) {
   {
     const std::lock_guard lock{initialization_mutex};
     type.initializer = nullptr;
+    std::erase(under_initialization, &type);
     ClassState initializing = ClassState::Initializing;
     type.state.compare_exchange_strong(initializing, outcome);
   }
@@ -99,6 +105,12 @@ void record_failure(Thread& thread, Class& type, Handle thrown) {
 }
 
 }  // namespace
+
+bool is_initializing(const Thread& thread, FunctionRef<bool(const Class&)> fits) {
+  const std::lock_guard lock{initialization_mutex};
+  return std::ranges::any_of(under_initialization,
+                             [&](const Class* type) { return type->initializer == &thread && fits(*type); });
+}
 
 void run_initialization(Thread& thread, Class& type) {
   if (type.initializer == &thread) return;
