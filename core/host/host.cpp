@@ -57,6 +57,7 @@ struct Host::Parts {
     std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
 
     intercept_output(logs);
+    intercept_properties();
     intercept_exit();
     set_up_tidying();
     record_original_defaults();

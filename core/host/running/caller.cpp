@@ -85,6 +85,8 @@ void Caller::enter(Instance& instance, Waiter* waiter, Clock::time_point now, bo
     auto* kept = static_cast<jobjectArray>(instance.loader()->thread_locals().get());
     env_->SetObjectField(thread_.get(), all.locals, env_->GetObjectArrayElement(kept, slot_));
   }
+  // Any plugin can interrupt this thread between calls.
+  env_->SetBooleanField(thread_.get(), all.interrupted, JNI_FALSE);
   tried_to_exit_ = false;
   caller_in_call = this;
   const std::lock_guard lock(mutex_);
@@ -123,9 +125,7 @@ std::optional<Error> Caller::leave() {
     if (phase_ == Phase::Abandoned) instance_->count_stuck(-1);
     instance_ = nullptr;
   }
-  if (env_->GetBooleanField(thread_.get(), all.interrupted) != 0) {
-    env_->SetBooleanField(thread_.get(), all.interrupted, JNI_FALSE);
-  }
+  env_->SetBooleanField(thread_.get(), all.interrupted, JNI_FALSE);
   return failure;
 }
 

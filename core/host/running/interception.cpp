@@ -10,14 +10,16 @@ LogBook* log_book = nullptr;
 
 // Outside a call the stack tells best who is running, because a shared thread keeps the context loader of whichever
 // plugin caused it.
+jlong running_plugin() {
+  if (const Caller* caller = Caller::in_call()) return caller->instance().id();
+  if (const LoadId owner = owner_of_stack(nullptr); owner != kNoPlugin) return owner;
+  const Ref thread = find_class("java/lang/Thread").call_static("currentThread", "()Ljava/lang/Thread;");
+  return owner_of_loader(thread.field("contextClassLoader", "Ljava/lang/ClassLoader;"));
+}
+
 std::shared_ptr<PluginLog> log_of_running_code() {
   if (const Caller* caller = Caller::in_call()) return caller->instance().spec().log;
-  LoadId owner = owner_of_stack(nullptr);
-  if (owner == kNoPlugin) {
-    const Ref thread = find_class("java/lang/Thread").call_static("currentThread", "()Ljava/lang/Thread;");
-    owner = owner_of_loader(thread.field("contextClassLoader", "Ljava/lang/ClassLoader;"));
-  }
-  const std::shared_ptr<PluginLog> log = log_of(owner);
+  const std::shared_ptr<PluginLog> log = log_of(running_plugin());
   return log ? log : log_book->open("");
 }
 
@@ -42,7 +44,17 @@ void write_record(jstring plugin, jstring source, jint severity, jstring text) {
   log->write(Ref(source).text(), level, Ref(text).text());
 }
 
-void define_logging_handler() { host_class("jarhost/host/LoggingHandler"); }
+void define_logging_handlers() {
+  host_class("jarhost/host/LoggingHandler");
+  host_class("jarhost/host/RootHandlers");
+}
+
+void give_to_root_logger(jobject manager, jobject handlers) {
+  Ref(manager)
+      .field("rootLogger", "Ljava/util/logging/Logger;")
+      .field("config", "Ljava/util/logging/Logger$ConfigurationData;")
+      .set_field("handlers", "Ljava/util/concurrent/CopyOnWriteArrayList;", handlers);
+}
 
 void refuse_exit() {
   if (Caller* caller = Caller::in_call()) caller->note_exit_attempt();
@@ -56,13 +68,26 @@ void intercept_output(LogBook& book) {
   const Frame frame;
   log_book = &book;
   const Ref output = host_class("jarhost/host/Output");
-  register_natives(output, {native<write_text>("writeText", "(ZLjava/lang/String;Z)V"),
-                            native<write_bytes>("writeBytes", "(Z[BII)V"),
-                            native<write_record>("log", "(Ljava/lang/String;Ljava/lang/String;ILjava/lang/String;)V")});
-  register_natives(host_class("jarhost/host/LoggingSetup"), {native<define_logging_handler>("defineHandler", "()V")});
+  register_natives(output,
+                   {native<write_text>("writeText", "(ZLjava/lang/String;Z)V"),
+                    native<running_plugin>("runningPlugin", "()J"), native<write_bytes>("writeBytes", "(Z[BII)V"),
+                    native<write_record>("log", "(Ljava/lang/String;Ljava/lang/String;ILjava/lang/String;)V")});
+  register_natives(host_class("jarhost/host/LoggingSetup"),
+                   {native<define_logging_handlers>("defineHandlers", "()V"),
+                    native<give_to_root_logger>("giveToRoot", "(Ljava/util/logging/LogManager;Ljava/lang/Object;)V")});
   const Ref system = find_class("java/lang/System");
   system.call_static("setOut", "(Ljava/io/PrintStream;)V", output.construct("(Z)V", false));
   system.call_static("setErr", "(Ljava/io/PrintStream;)V", output.construct("(Z)V", true));
+}
+
+void intercept_properties() {
+  constexpr const char* kMapType = "Ljava/util/concurrent/ConcurrentHashMap;";
+  const Frame frame;
+  const Ref properties = find_class("java/lang/System").static_field("props", "Ljava/util/Properties;");
+  const Monitor monitor(properties);
+  properties.set_field(
+      "map", kMapType,
+      host_class("jarhost/host/PropertyTable").construct("(Ljava/util/Map;)V", properties.field("map", kMapType)));
 }
 
 void intercept_exit() {

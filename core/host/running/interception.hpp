@@ -10,4 +10,7 @@ void intercept_output(LogBook& book);
 // Turns System.exit and Runtime.halt into an exception, before any shutdown hook runs.
 void intercept_exit();
 
+// Has the system properties remember who stores objects in them. After intercept_output.
+void intercept_properties();
+
 }  // namespace jarhost::host

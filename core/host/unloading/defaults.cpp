@@ -118,7 +118,7 @@ void record_original_defaults() {
   observe_all(true);
 }
 
-DefaultsWatch::DefaultsWatch(LoadId plugin) : plugin_(plugin) {
+DefaultsWatch::DefaultsWatch(LoadId plugin) : plugin_(plugin), mbeans_(plugin) {
   const std::lock_guard lock(slots.mutex);
   observe_all(false);
   layers_before_ = slots.layers_made;
@@ -142,8 +142,10 @@ void restore_default(Tidying& tidying, const TidyRule& rule, Ref type) {
   observe(slot, type, false);
   std::vector<Layer>& layers = slot.layers;
   for (std::size_t i = layers.size() - 1; i > 0; --i) {
-    if (owner_of_layer(layers, i) != tidying.plugin()) continue;
+    const LoadId owner = owner_of_layer(layers, i);
     const Ref leaving = layers[i].value.ref();
+    const bool stray = owner == kNoPlugin && rule.access.harms != nullptr && rule.access.harms(leaving);
+    if (owner != tidying.plugin() && !stray) continue;
     const Ref beneath = layers[i - 1].value.ref();
     // The JDK fills some defaults at first use. Emptying those again is harmless, and not worth a word.
     if (leaving && (beneath || tidying.owns(leaving, kWrapperDepth)))

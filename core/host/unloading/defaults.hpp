@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/host/loading/plugin_loader.hpp"
+#include "core/host/unloading/tidy_mbeans.hpp"
 
 namespace jarhost::host {
 
@@ -22,6 +23,7 @@ class DefaultsWatch {
  private:
   LoadId plugin_;
   std::uint64_t layers_before_;
+  MBeanWatch mbeans_;
 };
 
 }  // namespace jarhost::host

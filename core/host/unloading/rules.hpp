@@ -28,8 +28,13 @@ TidyFunction remove_zone_rules;
 TidyFunction remove_image_providers;
 TidyFunction flush_bean_info;
 TidyFunction tidy_loggers;
+
+// tidy_mbeans.cpp
 TidyFunction remove_mbeans;
 TidyFunction remove_platform_listeners;
+
+// How far from a registry's entry the plugin's object may be.
+inline constexpr int kEntryDepth = 3;
 
 // Returns how many entries it took out of a Collection or Map.
 int purge(Tidying& tidying, const TidyRule& rule, Ref container, int depth);

@@ -17,6 +17,7 @@ struct SlotAccess {
   Ref (*read)(Ref type) = nullptr;
   void (*write)(Ref type, Ref value) = nullptr;
   Ref (*original)(Ref type) = nullptr;  // What the JDK starts with, if not null.
+  bool (*harms)(Ref value) = nullptr;   // Such a value goes at any unload, if nobody is known to have set it.
 };
 
 struct TidyRule {

@@ -9,9 +9,6 @@
 namespace jarhost::host {
 namespace {
 
-// How far from a registry's entry the plugin's object may be.
-constexpr int kEntryDepth = 3;
-
 auto& own_signal_handlers = *new std::map<int, struct sigaction>{{SIGTERM, {}}, {SIGINT, {}}, {SIGHUP, {}}};
 
 std::vector<Ref> values_of(Ref map) { return map.call("values", "()Ljava/util/Collection;").members(); }
@@ -62,32 +59,24 @@ void tidy_handler(Tidying& tidying, const TidyRule& rule, Ref logger, Ref handle
   tidying.note("tidied", rule, name);
 }
 
-void purge_listeners(Tidying& tidying, const TidyRule& rule, ObjectWalk& walk) {
-  constexpr int kDepthOfEmitter = 3;
-  const Ref broadcaster = find_class("javax/management/NotificationBroadcasterSupport");
-  const Ref emitter = find_class("sun/management/NotificationEmitterSupport");
-  walk.run(20'000, [&](const ObjectWalk::Edge& edge) {
-    if (edge.target.is_a(broadcaster)) {
-      purge(tidying, rule, edge.target.field("listenerList", "Ljava/util/List;"), kEntryDepth);
-    } else if (edge.target.is_a(emitter)) {
-      // Its readers take no lock, and count on the list being replaced rather than changed.
-      const Monitor monitor(edge.target.field("listenerLock", "Ljava/lang/Object;"));
-      const Ref copy =
-          find_class("java/util/ArrayList")
-              .construct("(Ljava/util/Collection;)V", edge.target.field("listenerList", "Ljava/util/List;"));
-      if (purge(tidying, rule, copy, kEntryDepth) > 0) edge.target.set_field("listenerList", "Ljava/util/List;", copy);
+// Every unload comes here and nearly all entries are strings, so the table is read without running Java code.
+bool holds_only_strings(Ref map) {
+  constexpr const char* kNode = "Ljava/util/concurrent/ConcurrentHashMap$Node;";
+  JNIEnv* env = jni();
+  const Ref string = find_class("java/lang/String");
+  const Ref node_class = find_class("java/util/concurrent/ConcurrentHashMap$Node");
+  jfieldID key = node_class.field_id("key", "Ljava/lang/Object;");
+  jfieldID value = node_class.field_id("val", "Ljava/lang/Object;");
+  jfieldID next = node_class.field_id("next", kNode);
+  for (Ref node : map.field("table", "[Ljava/util/concurrent/ConcurrentHashMap$Node;").elements()) {
+    for (; node; node = env->GetObjectField(node.get(), next)) {
+      if (Ref(env->GetObjectField(node.get(), key)).is_a(string) &&
+          Ref(env->GetObjectField(node.get(), value)).is_a(string))
+        continue;
+      return false;
     }
-    return edge.is_container() && edge.depth < kDepthOfEmitter ? ObjectWalk::Next::Follow : ObjectWalk::Next::Skip;
-  });
-}
-
-// Each is a com.sun.jmx.mbeanserver.NamedObject.
-std::vector<Ref> registered_mbeans(Ref server) {
-  const Ref repository = server.field("mbsInterceptor", "Ljavax/management/MBeanServer;")
-                             .field("repository", "Lcom/sun/jmx/mbeanserver/Repository;");
-  return repository
-      .call("query", "(Ljavax/management/ObjectName;Ljavax/management/QueryExp;)Ljava/util/Set;", Ref(), Ref())
-      .members();
+  }
+  return true;
 }
 
 }  // namespace
@@ -133,26 +122,17 @@ void clear_static(Tidying& /*tidying*/, const TidyRule& rule, Ref type) {
   cache.call("clear", "()V");
 }
 
-// Every unload comes here and nearly all entries are strings, so the table is read without running Java code.
 void purge_system_properties(Tidying& tidying, const TidyRule& rule, Ref type) {
-  constexpr const char* kNode = "Ljava/util/concurrent/ConcurrentHashMap$Node;";
-  JNIEnv* env = jni();
+  constexpr jint kMostNames = 32;
   const Ref map =
       type.static_field(rule.field, rule.signature).field("map", "Ljava/util/concurrent/ConcurrentHashMap;");
-  const Ref string = find_class("java/lang/String");
-  const Ref node_class = find_class("java/util/concurrent/ConcurrentHashMap$Node");
-  jfieldID key = node_class.field_id("key", "Ljava/lang/Object;");
-  jfieldID value = node_class.field_id("val", "Ljava/lang/Object;");
-  jfieldID next = node_class.field_id("next", kNode);
-  for (Ref node : map.field("table", "[Ljava/util/concurrent/ConcurrentHashMap$Node;").elements()) {
-    for (; node; node = env->GetObjectField(node.get(), next)) {
-      if (Ref(env->GetObjectField(node.get(), key)).is_a(string) &&
-          Ref(env->GetObjectField(node.get(), value)).is_a(string))
-        continue;
-      purge(tidying, rule, map, kEntryDepth + 2);
-      return;
+  if (holds_only_strings(map)) return;
+  if (map.is_a(host_class("jarhost/host/PropertyTable"))) {
+    for (const Ref name : map.call("takeBack", "(JI)Ljava/util/List;", tidying.plugin(), kMostNames).members()) {
+      tidying.note("tidied", rule, name.text());
     }
   }
+  purge(tidying, rule, map, kEntryDepth + 2);
 }
 
 void close_cached_jars(Tidying& tidying, const TidyRule& rule, Ref type) {
@@ -225,37 +205,20 @@ void tidy_loggers(Tidying& tidying, const TidyRule& rule, Ref type) {
       tidy_handler(tidying, rule, logger, handler);
     }
   }
-  // Bridges to other logging libraries begin by removing the root's handlers, which would leave the others mute.
   const Ref root = manager.call("getLogger", "(Ljava/lang/String;)Ljava/util/logging/Logger;", new_string(""));
+  const Ref handlers = root.field("config", "Ljava/util/logging/Logger$ConfigurationData;")
+                           .field("handlers", "Ljava/util/concurrent/CopyOnWriteArrayList;");
+  if (handlers.type().class_name() == "jarhost.host.RootHandlers") {
+    for (const Ref handler : handlers.call("takeBack", "(J)Ljava/util/List;", tidying.plugin()).members()) {
+      tidying.call_guarded(handler, "close", "()V");
+      tidying.note("tidied", rule, handler.type().class_name());
+    }
+  }
+  // Under the operator's own configuration the root has the JDK's list, which a plugin can empty for everyone.
   if (root.call("getHandlers", "()[Ljava/util/logging/Handler;").elements().empty()) {
     root.call("addHandler", "(Ljava/util/logging/Handler;)V",
               host_class("jarhost/host/LoggingHandler").construct("()V"));
   }
-}
-
-void remove_mbeans(Tidying& tidying, const TidyRule& rule, Ref type) {
-  const TidyRule listener_rule{"MBean listener", rule.class_name, nullptr};
-  for (const Ref server :
-       type.call_static("findMBeanServer", "(Ljava/lang/String;)Ljava/util/ArrayList;", Ref()).members()) {
-    ObjectWalk others;
-    for (const Ref named : registered_mbeans(server)) {
-      const Ref mbean = named.field("object", "Ljavax/management/DynamicMBean;");
-      if (!tidying.owns(mbean, 2)) {
-        others.add_root(mbean);
-        continue;
-      }
-      const Ref name = named.field("name", "Ljavax/management/ObjectName;");
-      tidying.call_guarded(server, "unregisterMBean", "(Ljavax/management/ObjectName;)V", name);
-      tidying.note("tidied", rule, name.call("toString", "()Ljava/lang/String;").text());
-    }
-    purge_listeners(tidying, listener_rule, others);
-  }
-}
-
-void remove_platform_listeners(Tidying& tidying, const TidyRule& rule, Ref type) {
-  ObjectWalk walk;
-  walk.add_statics(type);
-  purge_listeners(tidying, rule, walk);
 }
 
 }  // namespace jarhost::host

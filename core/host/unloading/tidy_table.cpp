@@ -26,7 +26,8 @@ constexpr SlotAccess kRootLevel{
       const Ref level = level_of(root_logger(type));
       return level ? level : info_level(type);
     },
-    [](Ref type, Ref level) { root_logger(type).call("setLevel", "(Ljava/util/logging/Level;)V", level); }, info_level};
+    [](Ref type, Ref level) { root_logger(type).call("setLevel", "(Ljava/util/logging/Level;)V", level); }, info_level,
+    [](Ref level) { return level.call_number("intValue", "()I") > info_level({}).call_number("intValue", "()I"); }};
 constexpr SlotAccess kGlobalLevel{
     [](Ref type) { return level_of(global_logger(type)); },
     [](Ref type, Ref level) { global_logger(type).call("setLevel", "(Ljava/util/logging/Level;)V", level); }};

@@ -112,6 +112,16 @@ TEST_F(Unloads, DefaultsWithNothingOfThePluginInThemArePutBackToo) {
   EXPECT_EQ(ask("reader", "defaults"), original);
 }
 
+TEST_F(Unloads, ARootLoggerThatWasMutedLateSpeaksAgain) {
+  start();
+  for (const char* name : {"reader", "late"}) deploy(name, Jar::probe());
+  for (int i = 0; i < 20; ++i) call("late", "version");
+  call("late", "set-defaults", "fr");
+  EXPECT_THAT(ask("reader", "defaults"), testing::EndsWith("OFF"));
+  unload("late");
+  EXPECT_THAT(ask("reader", "defaults"), testing::EndsWith("INFO"));
+}
+
 TEST_F(Unloads, ASharedPoolOutlivesThePluginThatFirstUsedIt) {
   start();
   deploy("first", Jar::probe());

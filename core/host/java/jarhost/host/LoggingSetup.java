@@ -7,12 +7,24 @@ import java.util.logging.LogManager;
 
 /** Made by LogManager when something first uses java.util.logging, so a host without such a plugin never loads it. */
 public final class LoggingSetup {
+    /** LogManager.readConfiguration() makes this class again. */
+    private static volatile boolean installed;
+
     /** Sends records to the log of the plugin that made them. */
     public LoggingSetup() throws IOException {
-        defineHandler();
+        defineHandlers();
+        LogManager manager = LogManager.getLogManager();
         String config = "handlers=jarhost.host.LoggingHandler\n.level=INFO\n";
-        LogManager.getLogManager().readConfiguration(new ByteArrayInputStream(config.getBytes(StandardCharsets.UTF_8)));
+        manager.readConfiguration(new ByteArrayInputStream(config.getBytes(StandardCharsets.UTF_8)));
+        if (!installed) {
+            installed = true;
+            RootHandlers handlers = new RootHandlers();
+            giveToRoot(manager, handlers);
+            manager.addConfigurationListener(handlers);
+        }
     }
 
-    private static native void defineHandler();
+    private static native void defineHandlers();
+
+    private static native void giveToRoot(LogManager manager, Object handlers);
 }

@@ -53,6 +53,9 @@ final class Output extends PrintStream {
     /** Logs for the plugin that is running; severity is on System.Logger's scale. */
     static native void log(String plugin, String source, int severity, String text);
 
+    /** The number of the load whose code is running, or 0. */
+    static native long runningPlugin();
+
     private static native void writeText(boolean error, String text, boolean endsLine);
 
     private static native void writeBytes(boolean error, byte[] bytes, int offset, int length);
