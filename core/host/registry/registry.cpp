@@ -61,7 +61,7 @@ const Plugin& Registry::find(std::string_view name) const {
   names.reserve(plugins_.size());
   for (const auto& [known, plugin] : plugins_) names.push_back(known);
   fail(ErrorKind::NotFound, "no plugin named '{}' is loaded; {}", printable(name.substr(0, 250)),
-       names.empty() ? "none is" : "loaded: " + closest_names(name, names));
+       names.empty() ? "the host has no plugins" : "loaded: " + closest_names(name, names));
 }
 
 Record Registry::record_of(std::string_view name) const {

@@ -54,9 +54,10 @@ JarFile RootFolder::resolve(const JarSource& source) const {
       const std::string file = has_suffix ? location : location + ".jar";
       // A link that the operator put in the root itself may lead anywhere, as on a mounted volume.
       path = location.find('/') == std::string::npos ? absolute_ + "/" + file : inside(file);
-      if (const std::string upper = absolute_ + "/" + location + ".JAR";
-          location.find('/') == std::string::npos && !file_stamp(path) && file_stamp(upper)) {
-        path = upper;
+      // Every name that jars() lists is found, also that of x.JAR or x.jar.jar.
+      for (const char* suffix : {".jar", ".JAR"}) {
+        const std::string listed = absolute_ + "/" + location + suffix;
+        if (location.find('/') == std::string::npos && !file_stamp(path) && file_stamp(listed)) path = listed;
       }
     }
   }

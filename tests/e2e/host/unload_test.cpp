@@ -122,6 +122,15 @@ TEST_F(Unloads, ARootLoggerThatWasMutedLateSpeaksAgain) {
   EXPECT_THAT(ask("reader", "defaults"), testing::EndsWith("INFO"));
 }
 
+TEST_F(Unloads, AJarWithADoubledSuffixLoadsAndUnloadsByItsListedName) {
+  start();
+  put("x.jar.jar", Jar::boot().bytes());
+  EXPECT_TRUE(server.get("/rootJars").json().contains("x.jar"));
+  EXPECT_THAT(load("x.jar"), Answers(200));
+  EXPECT_THAT(execute("x.jar"), Answers(200));
+  EXPECT_THAT(unload("x.jar"), Answers(200));
+}
+
 TEST_F(Unloads, ASharedPoolOutlivesThePluginThatFirstUsedIt) {
   start();
   deploy("first", Jar::probe());
