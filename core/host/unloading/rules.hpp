@@ -27,6 +27,7 @@ TidyFunction remove_security_providers;
 TidyFunction remove_zone_rules;
 TidyFunction remove_image_providers;
 TidyFunction flush_bean_info;
+TidyFunction remove_class_values;
 TidyFunction tidy_loggers;
 
 // tidy_mbeans.cpp

@@ -190,6 +190,31 @@ void flush_bean_info(Tidying& /*tidying*/, const TidyRule& /*rule*/, Ref type) {
   type.call_static("flushCaches", "()V");
 }
 
+void remove_class_values(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
+  // This looks at every class, and revocation frees the plugin without it.
+  if (const Confinement* confinement = tidying.instance().confinement();
+      confinement != nullptr && confinement->can_revoke())
+    return;
+  jfieldID map_field = find_class("java/lang/Class").field_id("classValueMap", "Ljava/lang/ClassValue$ClassValueMap;");
+  for (const Ref holder : loaded_classes()) {
+    const Ref map = jni()->GetObjectField(holder.get(), map_field);
+    if (!map || owner_of_class(holder) == tidying.plugin()) continue;
+    const Frame frame;
+    std::vector<Ref> entries;
+    {
+      const Monitor monitor(map);
+      entries = values_of(map);
+    }
+    for (const Ref entry : entries) {
+      const Ref version = entry.call("get", "()Ljava/lang/Object;");
+      const Ref class_value = version ? version.field("classValue", "Ljava/lang/ClassValue;") : Ref();
+      if (!class_value || owner_of_class(class_value.type()) != tidying.plugin()) continue;
+      tidying.call_guarded(class_value, "remove", "(Ljava/lang/Class;)V", holder);
+      tidying.note("tidied", rule, class_value.type().class_name());
+    }
+  }
+}
+
 void tidy_loggers(Tidying& tidying, const TidyRule& rule, Ref type) {
   // This waits while another thread sets the manager up. Listing its loggers meanwhile would deadlock with that thread.
   const Ref manager = type.call_static("getLogManager", "()Ljava/util/logging/LogManager;");

@@ -128,6 +128,7 @@ constexpr TidyRule kTidyRules[]{
     {"bean cache", "com/sun/beans/finder/MethodFinder", clear_static, "CACHE", kBeanCache},
     {"bean cache", "com/sun/beans/finder/ConstructorFinder", clear_static, "CACHE", kBeanCache},
     {"bean cache", "com/sun/beans/TypeResolver", clear_static, "CACHE", "Lcom/sun/beans/WeakCache;"},
+    {"class value", "java/lang/ClassValue$ClassValueMap", remove_class_values},
     {"provider check", "javax/crypto/JceSecurity", purge_static, "verificationResults", kMap},
 };
 // clang-format on
