@@ -123,13 +123,14 @@ bool measure_interpreter(const Plan& plan) {
   });
 }
 
-// Warm is the median of the last 5 of 20 calls at n = 10, and the memory is that run's.
+// Warm is the median of the last 10 of 60 calls at n = 10 (HotSpot is still compiling after 20), and the memory is that
+// run's.
 bool measure_jit(const Plan& plan) {
   return compare_jvms(plan, [&](Jvm jvm, const std::string& name) {
     std::vector<double> first_calls(plan.repeat(3));
     for (double& first : first_calls) first = run_workload(jvm, "-Xmixed", name, 1, 1).iteration_ms.at(0);
-    const JavaRun run = run_workload(jvm, "-Xmixed", name, plan.repeat(10), plan.repeat(20));
-    const double warm = median({run.iteration_ms.end() - plan.repeat(5), run.iteration_ms.end()});
+    const JavaRun run = run_workload(jvm, "-Xmixed", name, plan.repeat(10), plan.repeat(60));
+    const double warm = median({run.iteration_ms.end() - plan.repeat(10), run.iteration_ms.end()});
     return Score{{warm, median(first_calls), run.peak_megabytes}, run.out};
   });
 }
