@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 
 /** The plugin host that a Java developer would write: a URLClassLoader for each jar, and a collection to unload it. */
@@ -69,8 +70,13 @@ final class Plugins {
     private static void unload(String name) throws IOException {
         WeakReference<ClassLoader> loader = drop(name);
         System.gc();
-        if (!loader.refersTo(null)) {
-            throw new IllegalStateException(name + " is still held");
+        // HotSpot holds a class for as long as it is compiling one of its methods.
+        for (int retry = 0; !loader.refersTo(null); retry++) {
+            if (retry == 200) {
+                throw new IllegalStateException(name + " is still held");
+            }
+            LockSupport.parkNanos(1_000_000);
+            System.gc();
         }
     }
 
