@@ -4,9 +4,25 @@ include_guard(GLOBAL)
 # Where Debian puts Java libraries.
 set(JARHOST_JAVA_LIBRARIES /usr/share/java)
 
+# jarhost_resolve_pom(<pom> <folder>)
+# A rule that fills the folder with the jars that the pom needs at run time. Maven runs when a target of this CMake
+# folder first depends on it, so a build that has no such target downloads nothing.
+function(jarhost_resolve_pom pom folder)
+  get_filename_component(pom "${pom}" ABSOLUTE)
+  add_custom_command(
+    OUTPUT "${folder}"
+    COMMAND "${CMAKE_COMMAND}" -E rm -rf "${folder}"
+    COMMAND mvn --batch-mode --quiet --file "${pom}" -DincludeScope=runtime "-DoutputDirectory=${folder}"
+            "-DmarkersDirectory=${folder}" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+    DEPENDS "${pom}"
+    COMMENT "Resolving ${pom}"
+    VERBATIM)
+endfunction()
+
 # jarhost_add_jar(<target> OUTPUT <jar> [SOURCES <folder>] [RESOURCES <folder>] [CLASSPATH <jar>...]
 #                 [BUNDLE <jar>...] [DEPENDS <target>...] [JAVAC_FLAGS <flag>...])
 # Compiles every .java file under SOURCES. BUNDLE jars are compiled against and packed under lib/.
+# In CLASSPATH, <folder>/* stands for every jar in the folder.
 function(jarhost_add_jar target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;SOURCES;RESOURCES" "CLASSPATH;BUNDLE;DEPENDS;JAVAC_FLAGS")
   set(staging "${CMAKE_CURRENT_BINARY_DIR}/${target}.classes")
@@ -23,6 +39,7 @@ function(jarhost_add_jar target)
          COMMAND "${CMAKE_COMMAND}" -E copy ${arg_BUNDLE} "${staging}/lib")
   endif()
   string(JOIN ":" classpath "${staging}" ${arg_CLASSPATH} ${arg_BUNDLE})
+  list(TRANSFORM arg_CLASSPATH REPLACE "/\\*$" "")
   get_filename_component(folder "${arg_OUTPUT}" DIRECTORY)
   set(short_lived -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC)
   add_custom_command(
