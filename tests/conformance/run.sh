@@ -54,19 +54,10 @@ work=$(readlink -f "$work")
 
 say() { printf '==> %s\n' "$*" >&2; }
 
-# With apt's state in a folder of our own, since the system need not list source packages.
-download_sources() {
-  local apt=(apt-get -qq -o Dir::Etc::SourceList="$work/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
-    -o Dir::State::Lists="$work/apt/lists" -o Dir::Cache="$work/apt" -o APT::Sandbox::User="$(id -un)")
-  mkdir -p "$work/apt/lists/partial"
-  apt-cache madison openjdk-17-jdk-headless | awk '{ sub("/", " ", $6); print "deb-src", $5, $6 }' >"$work/apt/sources.list"
-  "${apt[@]}" update && (cd "$work/apt" && "${apt[@]}" source --download-only openjdk-17)
-}
-
 fetch_tests() {
   [[ -d $work/test ]] && return
   say "Downloading Debian's source package openjdk-17"
-  if ! download_sources; then
+  if ! "$here/download_source.sh" openjdk-17 openjdk-17-jdk-headless "$work/apt"; then
     say "Skipped: the source package openjdk-17 cannot be downloaded."
     exit $SKIPPED
   fi
