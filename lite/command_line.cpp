@@ -132,11 +132,6 @@ class CommandLine {
     add_list(command, "-J,--jvm-options", jvm.arguments, "A JVM option, as in -J-Xmx2g")->type_name("OPTION");
   }
 
-  // The built-in JVM runs only when it is asked for by name.
-  void resolve_auto_jvm() {
-    if (serve_.host.jvm.choice == "auto") serve_.host.jvm.choice = "system";
-  }
-
   void add_serve() {
     CLI::App& command = *app_.add_subcommand("serve", "Run the host");
     command.footer(
@@ -193,7 +188,6 @@ class CommandLine {
     }
     if (state_dir_.empty()) state_dir_ = std::filesystem::path(serve_.host.root) / ".jarhost";
     if (typed_state || !ephemeral_) serve_.host.state_dir = state_dir_;
-    resolve_auto_jvm();
     serve(serve_);
   }
 
@@ -290,10 +284,7 @@ class CommandLine {
     check.add_option("JAR", path_, "The jar, none of whose code is run")->required()->type_name("");
     add_jvm_options(check);
     check.add_flag("--json", remote_.json, "Print JSON, for scripts");
-    check.callback([this] {
-      resolve_auto_jvm();
-      check_jar(path_, serve_.host.jvm, remote_.json);
-    });
+    check.callback([this] { check_jar(path_, serve_.host.jvm, remote_.json); });
   }
 
   CLI::App app_{"The Java plugin host where unload really unloads.", "jarhost"};

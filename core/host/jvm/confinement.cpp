@@ -23,6 +23,10 @@ std::shared_ptr<Confinement> Confinement::of(Ref loader, const std::string& name
       control->own(jni(), loader.get(), name.c_str(), {limits.memory_bytes, limits.threads}));
 }
 
+bool Confinement::is_collection_worthwhile(std::uint64_t most_garbage) {
+  return control->is_collection_worthwhile(jni(), most_garbage);
+}
+
 Confinement::~Confinement() { control->release(owner_); }
 
 vm::OwnerAccount Confinement::account() const { return control->account(jni(), owner_); }

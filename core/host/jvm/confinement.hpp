@@ -18,6 +18,9 @@ class Confinement {
   // Null on such a JVM.
   static std::shared_ptr<Confinement> of(Ref loader, const std::string& name, const Limits& limits);
 
+  // After revocations of plugins that had allocated `most_garbage` bytes in all.
+  static bool is_collection_worthwhile(std::uint64_t most_garbage);
+
   explicit Confinement(vm::Owner* owner) : owner_(owner) {}
   Confinement(const Confinement&) = delete;
   ~Confinement();

@@ -58,6 +58,7 @@ void Unloader::confirm_in_background() {
   for (Clock::duration pause = kQuietTime; background_.pause(pause);) {
     pause = kQuietTime;
     revoke_again();
+    bool is_needed = false;
     {
       const std::lock_guard lock(mutex_);
       const bool verdicts = std::ranges::any_of(unconfirmed_, awaits_verdict);
@@ -68,7 +69,9 @@ void Unloader::confirm_in_background() {
       const bool due = verdicts ? quiet >= kQuietTime || Clock::now() - last_collection >= kLongestDelay
                                 : garbage && (much_garbage_ || quiet >= kQuietTimeAfterRevoking);
       if (!due) continue;
+      is_needed = verdicts || much_garbage_;
     }
+    if (!is_needed && forgo_collection()) continue;
     const Clock::time_point start = Clock::now();
     collect();
     last_collection = Clock::now();
@@ -91,6 +94,20 @@ void Unloader::revoke_again() {
   }
 }
 
+// Beside a large heap, a small plugin's objects are not worth a pause: they go with the JVM's next collection.
+bool Unloader::forgo_collection() {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t most_garbage = most_garbage_;
+  const std::uint64_t last_id = last_id_;
+  lock.unlock();
+  if (Confinement::is_collection_worthwhile(most_garbage)) return false;
+  lock.lock();
+  for (const auto& unload : history_) {
+    if (unload->report.id <= last_id && unload->report.outcome == UnloadOutcome::Freed) unload->revoking.reset();
+  }
+  return true;
+}
+
 void Unloader::collect() {
   const std::lock_guard one_at_a_time(collecting_);
   Unloads dropped;
@@ -98,6 +115,7 @@ void Unloader::collect() {
   {
     const std::lock_guard lock(mutex_);
     much_garbage_ = false;
+    most_garbage_ = 0;
     std::ranges::copy_if(unconfirmed_, std::back_inserter(dropped),
                          [](const auto& unload) { return !unload->revoking; });
     std::ranges::copy_if(history_, std::back_inserter(revoked), [](const auto& unload) {

@@ -80,12 +80,14 @@ UnloadReport Unloader::unload(std::shared_ptr<Instance> instance, std::string re
   drain_and_stop(instance);
   report.actions = Tidying(instance).run();
   report.classes = loader.classes();
+  std::uint64_t allocated = 0;
   if (loader.confinement() && loader.confinement()->can_revoke()) {
     if (confirm == Confirm::WithChains) report.chains = chains_to(unload->id);  // Afterwards it would be too late.
     if (!instance->broken() && std::ranges::count(report.actions, "tidied", &UnloadAction::verb) != 0)
       let_visitors_leave(*instance);
     unload->revoking = loader.confinement();
     unload->take(unload->revoking->revoke(kRevocationPatience));
+    allocated = instance->spec().counters->allocated_bytes + unload->revoking->account().allocated_bytes;
   } else {
     report.outcome = instance->stuck() > 0 ? UnloadOutcome::Draining : UnloadOutcome::Pending;
     unload->loader = Weak(loader.java());
@@ -106,6 +108,7 @@ UnloadReport Unloader::unload(std::shared_ptr<Instance> instance, std::string re
   if (report.outcome != UnloadOutcome::Freed) unconfirmed_.push_back(unload);
   last_unload_ = Clock::now();
   much_garbage_ = much_garbage_ || (unload->revoking && unload->revoking->broken_limit());
+  most_garbage_ += allocated;
   if (!confirming_) background_.run([this] { confirm_in_background(); });
   confirming_ = true;
   if (confirm == Confirm::Later || unload->revoking) return report;

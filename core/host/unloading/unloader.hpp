@@ -45,6 +45,7 @@ class Unloader {
   void confirm_now(const Unload& unload);
   void confirm_in_background();
   void revoke_again();
+  bool forgo_collection();
   void collect();
   void judge(std::uint64_t freed_bytes, const Unloads& collected_for);
   void note_husks(const Unloads& collected_for);
@@ -56,7 +57,8 @@ class Unloader {
   std::uint64_t last_id_ = 0;
   Clock::time_point last_unload_;
   bool confirming_ = false;
-  bool much_garbage_ = false;  // A plugin was stopped for its memory since the last collection.
+  bool much_garbage_ = false;       // A plugin was stopped for its memory since the last collection.
+  std::uint64_t most_garbage_ = 0;  // What the plugins that were revoked since then had allocated.
   Background background_;
 };
 

@@ -1,5 +1,6 @@
 // The table of include/vm_control.hpp.
 #include "core/vm/base/options.hpp"
+#include "core/vm/control/memory_limits.hpp"
 #include "core/vm/control/owner.hpp"
 #include "core/vm/control/revocation.hpp"
 #include "core/vm/control/stopping.hpp"
@@ -70,6 +71,10 @@ const VmControl& vm_control() {
             return enter_control(env, [&](Thread& thread) {
               return revoke(thread, *owner, std::chrono::milliseconds{patience_millis});
             });
+          },
+      .is_collection_worthwhile =
+          [](JNIEnv* env, u64 most_garbage) {
+            return enter_control(env, [&](Thread& /*thread*/) { return is_collection_worthwhile(most_garbage); });
           },
   };
   return table;

@@ -11,6 +11,7 @@
 #include "core/vm/control/stopping.hpp"
 #include "core/vm/heap/collections.hpp"
 #include "core/vm/heap/heap_usage.hpp"
+#include "core/vm/heap/sizing.hpp"
 #include "core/vm/heap/spaces.hpp"
 #include "core/vm/jdk/known.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -89,6 +90,15 @@ bool relieve_full_heap(Thread& thread, std::size_t size) {
   stop_owner(thread, *largest, StopReason::HeapFull);
   return vm_options.revocation && !is_bound_to(thread, *largest) &&
          wait_until_hollow(thread, *largest, kPatienceForRelief, [] {});
+}
+
+bool is_collection_worthwhile(std::size_t most_garbage) {
+  constexpr std::size_t kQuickToCollect = 64 * kMiB;
+  const std::size_t used = spaces.used();
+  std::size_t garbage = used - std::min(used, sizing.live_after_last_full());
+  for (const Owner* owner : all_owners()) garbage += owner->hollow ? owner->live_bytes.load() : 0;
+  garbage = std::min(garbage, most_garbage);
+  return spaces.old.used() <= kQuickToCollect + garbage || garbage >= used / 4;
 }
 
 }  // namespace jarhost::vm

@@ -24,4 +24,7 @@ void note_native_allocation(Thread& thread, std::size_t size);
 // it; false if no owner is to blame, or the calling thread is running for the one that is.
 bool relieve_full_heap(Thread& thread, std::size_t size);
 
+// As VmControl's.
+bool is_collection_worthwhile(std::size_t most_garbage);
+
 }  // namespace jarhost::vm

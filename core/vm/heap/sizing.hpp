@@ -17,6 +17,7 @@ class Sizing {
   [[nodiscard]] std::size_t max_heap() const { return max_heap_; }
   [[nodiscard]] std::size_t initial_heap() const { return initial_heap_; }
   [[nodiscard]] unsigned tenuring_age() const { return tenuring_age_; }
+  [[nodiscard]] std::size_t live_after_last_full() const { return live_; }
   [[nodiscard]] std::size_t free_after_last_full() const;
 
   // Too large to be worth copying.

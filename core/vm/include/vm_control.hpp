@@ -74,6 +74,9 @@ struct VmControl {
   // Stops it, waits up to `patience_millis` for its code to be left, unloads its JNI libraries, and frees its code and
   // statics. Instances that others still hold become husks. Call it with none of the owner's frames on the stack.
   Revocation (*revoke)(JNIEnv* env, Owner* owner, std::uint32_t patience_millis);
+  // Whether a full collection now would be short, or free much of the heap. `most_garbage` is what the owners that were
+  // revoked since the last one have allocated in all.
+  bool (*is_collection_worthwhile)(JNIEnv* env, std::uint64_t most_garbage);
 };
 
 }  // namespace jarhost::vm

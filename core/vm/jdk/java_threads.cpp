@@ -190,7 +190,8 @@ void wait_for_other_non_daemons(Thread& thread) {
     futex_wait(non_daemon_count, count);
 }
 
-void wake_for_interrupt(Object* java_thread) {
+void set_interrupted(Object* java_thread) {
+  java_thread->at<std::atomic<bool>>(java_thread_interrupted.offset()) = true;
   const std::lock_guard lock{thread_list_mutex()};
   if (Thread* thread = thread_of(java_thread)) {
     thread->monitor_parker.unpark();

@@ -18,8 +18,8 @@ void create_java_thread(Thread& thread, std::string_view name, Handle group, boo
 void end_java_thread(Thread& thread);
 void wait_for_other_non_daemons(Thread& thread);
 
-// Wakes a thread that sleeps, waits or is parked; Java has set its `interrupted` field.
-void wake_for_interrupt(Object* java_thread);
+// Sets the thread's `interrupted` field, and wakes it if it sleeps, waits or is parked.
+void set_interrupted(Object* java_thread);
 bool is_interrupted(Thread& thread, bool clear);
 
 // The values of Thread.threadStatus.

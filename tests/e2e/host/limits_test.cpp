@@ -58,6 +58,39 @@ TEST_F(BuiltinOnly, ThePluginThatHoldsTooMuchIsTheOneThatFails) {
   EXPECT_EQ(plugin("small")["restarts"], 0);
 }
 
+TEST_F(BuiltinOnly, APluginsInterruptsReachItsOwnCallsAndNoOthers) {
+  start();
+  const std::string go = server.root() / "go";
+  const auto await_in = [&](const std::string& name) {
+    deploy(name, Jar::probe());
+    return std::async(std::launch::async, [this, name, go] { return call(name, "await", go); });
+  };
+  auto own = await_in("rude");
+  auto other = await_in("neighbour");
+  EXPECT_TRUE(eventually([this] { return count_of("awaiting", server.output()) == 2; }));
+  EXPECT_THAT(call("rude", "interrupt-all"), Answers(200));
+  EXPECT_THAT(own.get(), Answers(500, "InterruptedException"));
+  put("go", "");
+  EXPECT_THAT(other.get(), Answers(200));
+}
+
+TEST_F(BuiltinOnly, BesideALargeHeapOnlyALargePluginsUnloadIsWorthACollection) {
+  start({"--ephemeral", "-J-verbose:gc", "-J-Xmx1g", "--plugin-memory", "1g"});
+  for (const char* name : {"small", "large"}) deploy(name, Jar::probe());
+  ASSERT_THAT(call("large", "keep", "150000000"), Answers(200));
+  const auto collections = [this] { return count_of("Pause Full (JvmtiEnv", server.output()); };
+  ASSERT_THAT(unload("small"), Answers(200));
+  std::this_thread::sleep_for(std::chrono::seconds(3));  // Longer than the host waits for unloads to pause.
+  EXPECT_EQ(collections(), 0);
+  ASSERT_THAT(unload("large"), Answers(200));
+  EXPECT_TRUE(eventually([&] { return collections() == 1 && resident_kib() < 100'000; }));
+}
+
+TEST_F(BuiltinOnly, ItIsTheDefault) {
+  start({"--ephemeral"}, {{"JARHOST_JVM", ""}});
+  EXPECT_THAT(server.output(), AllOf(HasSubstr("builtin: "), Not(HasSubstr("not enforced"))));
+}
+
 TEST_F(BuiltinOnly, AccountsShowWhatAPluginUses) {
   start();
   deploy("probe", Jar::probe().add_provider("cases.SleepingThread"));

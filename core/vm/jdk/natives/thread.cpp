@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/vm/control/interrupts.hpp"
 #include "core/vm/jdk/backtrace.hpp"
 #include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/jdk/natives/support.hpp"
@@ -22,6 +23,7 @@ bool holds_lock(Thread& thread, Object* object) { return holds_monitor(thread, n
 Builtins thread_builtins() {
   static constexpr std::array kTable{
       bind<current_java_thread>("currentThread", "()Ljava/lang/Thread;"),
+      bind<interrupt_thread>("interrupt", "()V"),
       bind<holds_lock>("holdsLock", "(Ljava/lang/Object;)Z"),
   };
   return kTable;
@@ -77,7 +79,7 @@ JARHOST_EXPORT void JVM_Sleep(JNIEnv* env, jclass, jlong millis) {
 }
 
 JARHOST_EXPORT void JVM_Interrupt(JNIEnv* env, jobject java_thread) {
-  enter_vm(env, [&](Thread&) { wake_for_interrupt(object_of(java_thread)); });
+  enter_vm(env, [&](Thread&) { set_interrupted(object_of(java_thread)); });
 }
 
 JARHOST_EXPORT void JVM_SetNativeThreadName(JNIEnv* env, jobject java_thread, jstring name) {
