@@ -115,11 +115,14 @@ void collect(Thread& thread, Collection kind, const char* cause) {
 void collect_fully(Thread& thread, const char* cause) { collect(thread, Collection::Requested, cause); }
 
 UnloadableMetadata unloadable_metadata() {
+  // What else waits for a full collection with each loader: its tables, modules, owner and objects.
+  constexpr std::size_t kLoaderOverhead = 4 * kKiB;
   UnloadableMetadata metadata;
   for_each_loader([&](const Loader& loader) {
     if (loader.permanent) return;
     ++metadata.loaders;
     metadata.bytes += sizeof(Loader) + loader.arena.size() + loader.record_bytes;
+    if (!loader.is_hidden_home) metadata.bytes += kLoaderOverhead;
   });
   return metadata;
 }
