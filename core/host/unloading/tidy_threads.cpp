@@ -241,6 +241,8 @@ void stop_threads(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
   for (const Ref thread : threads) {
     const bool left = std::ranges::count(alive, thread.get(), &Ref::get) != 0;
     tidying.note(!left ? "stopped" : revoking ? "revoked" : "left", rule, name_of_thread(thread));
+    // An ended thread keeps its context loader, and the JDK may keep the thread, as it does a Timer's.
+    if (!left) release_thread(tidying, thread);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/loading/lookup.hpp"
+#include "core/vm/runtime/deep_stacks.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 
 namespace jarhost::vm {
@@ -20,7 +21,9 @@ Slot invoke_leaving_exception(Thread& thread, Method& method, const Slot* argume
   auto* frame = new (entry->next()) Frame{entry, &method, {nullptr}};
   std::copy_n(arguments, method.argument_count, frame->registers());
   thread.top_frame = frame;
-  return resume_interpreter(thread);
+  const Slot result = resume_interpreter(thread);
+  if (thread.top_frame->caller == nullptr) give_back_deep_stacks(thread);
+  return result;
 }
 
 Slot invoke(Thread& thread, Method& method, const Slot* arguments) {

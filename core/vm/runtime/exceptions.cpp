@@ -5,6 +5,7 @@
 #include "core/vm/loading/linking.hpp"
 #include "core/vm/loading/modules.hpp"
 #include "core/vm/runtime/calls.hpp"
+#include "core/vm/runtime/deep_stacks.hpp"
 #include "core/vm/runtime/stack_limits.hpp"
 
 namespace jarhost::vm {
@@ -70,6 +71,7 @@ void raise(Thread& thread, JavaError error, std::string_view message, Handle cau
 
 void raise_stack_overflow(Thread& thread) {
   if (thread.raising_overflow) raise(thread, new_object(thread, error_class(thread, JavaError::StackOverflow)));
+  note_stack_overflow();
   const OverflowAllowance allowance{thread};
   raise(thread, JavaError::StackOverflow);
 }

@@ -131,14 +131,12 @@ TEST_F(BesideANeighbour, TwoThousandLeakingCyclesFailNoCallAndKeepMemoryFlat) {
   EXPECT_LT(grown, warm + 20'000);
   EXPECT_EQ(traffic.finish(), "");
   EXPECT_TRUE(eventually([this] { return count_of("(unload) is ", server.output()) >= 2500; }));
-  // A stock JVM promises only to say so when something holds a plugin, and under this much traffic a few are held.
   std::vector<std::string> pinned;
   std::istringstream log(server.output());
   for (std::string line; std::getline(log, line);) {
     if (line.find("is still pinned") != std::string::npos) pinned.push_back(line);
   }
-  RecordProperty("pinned", testing::PrintToString(pinned));
-  EXPECT_THAT(pinned, testing::SizeIs(testing::Le(on_builtin_jvm() ? 0U : 25U)));
+  EXPECT_THAT(pinned, testing::IsEmpty());
 }
 
 }  // namespace

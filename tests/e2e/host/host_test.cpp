@@ -42,9 +42,9 @@ Reply HostTest::call(const std::string& name, const std::string& action, const s
 
 std::size_t HostTest::open_files() const { return files_in("/proc/" + std::to_string(server.process().pid()) + "/fd"); }
 
-std::size_t HostTest::resident_kib() const {
+std::size_t HostTest::status_kib(std::string_view key) const {
   const std::string status = read_file("/proc/" + std::to_string(server.process().pid()) + "/status");
-  return std::stoul(status.substr(status.find("VmRSS:") + 6));
+  return std::stoul(status.substr(status.find(key) + key.size()));
 }
 
 Traffic::Traffic(int port, const std::string& target, const std::function<bool(const Reply&)>& good, int connections)

@@ -37,7 +37,8 @@ class HostTest : public testing::Test {
   }
 
   [[nodiscard]] std::size_t open_files() const;
-  [[nodiscard]] std::size_t resident_kib() const;
+  [[nodiscard]] std::size_t resident_kib() const { return status_kib("VmRSS:"); }
+  [[nodiscard]] std::size_t status_kib(std::string_view key) const;  // Of the server's /proc/PID/status.
 
   Server server;
   Jar host_library = Jar().add_class("hostpath.Shared");

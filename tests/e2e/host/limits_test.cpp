@@ -86,6 +86,15 @@ TEST_F(BuiltinOnly, BesideALargeHeapOnlyALargePluginsUnloadIsWorthACollection) {
   EXPECT_TRUE(eventually([&] { return collections() == 1 && resident_kib() < 100'000; }));
 }
 
+TEST_F(BuiltinOnly, AnOverflowedStackIsGivenBack) {
+  start({"--ephemeral", "-J-Xss32m"});
+  deploy("deep", Jar::boot("cases.UnboundedRecursion"));
+  const std::size_t before = resident_kib();
+  ASSERT_THAT(execute("deep"), Answers(500, "StackOverflowError"));
+  EXPECT_GT(status_kib("VmHWM:"), before + 6000);
+  EXPECT_LT(resident_kib(), before + 6000);
+}
+
 TEST_F(BuiltinOnly, ItIsTheDefault) {
   start({"--ephemeral"}, {{"JARHOST_JVM", ""}});
   EXPECT_THAT(server.output(), AllOf(HasSubstr("builtin: "), Not(HasSubstr("not enforced"))));

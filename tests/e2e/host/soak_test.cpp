@@ -7,6 +7,8 @@
 namespace jarhost::e2e {
 namespace {
 
+constexpr std::size_t kMemoryCapKib = std::size_t{512} * 1024;  // Twice the heap.
+
 class Soak : public HostTest {
  protected:
   struct Level {
@@ -67,7 +69,7 @@ TEST_F(Soak, DISABLED_FailsNoHealthyCallAndStaysLevel) {
   if (!on_builtin_jvm()) GTEST_SKIP() << "a stock JVM cannot free a runaway plugin";
   using std::chrono::milliseconds;
   const char* given = std::getenv("JARHOST_SOAK_SECONDS");
-  const std::chrono::seconds third{(given == nullptr ? 1200 : std::stoi(given)) / 3};
+  const std::chrono::seconds fifth{(given == nullptr ? 1200 : std::stoi(given)) / 5};
   start({"--ephemeral", "-J-Xmx256m"});
   const std::array versions{Jar::probe("v1").bytes(), Jar::probe("v2").bytes()};
   ASSERT_THAT(server.deploy("probe", versions[0]), Answers(201));
@@ -97,10 +99,14 @@ TEST_F(Soak, DISABLED_FailsNoHealthyCallAndStaysLevel) {
       },
       milliseconds{0});
 
-  lowest_during(third);
-  const Level warm = lowest_during(third);
-  const Level last = lowest_during(third);
+  std::array<Level, 5> levels{};
+  for (Level& level : levels) level = lowest_during(fifth);
+  const Level& warm = levels[1];  // By then every case has run.
+  const Level& last = levels.back();
   end_actors();
+  std::cout << status_kib("VmHWM:") << " KiB resident at the most; " << plugin("probe")["version"] << " swaps, "
+            << plugin("probe")["calls"]["total"] << " calls to the plugin that was swapped" << std::endl;
+  EXPECT_LT(status_kib("VmHWM:"), kMemoryCapKib);
   EXPECT_LT(last.resident_kib, warm.resident_kib + 20'000);
   EXPECT_LE(last.threads, warm.threads + 4);
   EXPECT_LE(last.files, warm.files + 4);
