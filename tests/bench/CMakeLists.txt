@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 set(output "${PROJECT_BINARY_DIR}/bench")
 set(gson "${JARHOST_JAVA_LIBRARIES}/gson.jar")
 
-foreach(plugin IN ITEMS small ballast gson)
+foreach(plugin IN ITEMS small ballast gson witness)
   jarhost_add_jar(bench_${plugin} OUTPUT "${output}/${plugin}.jar" SOURCES plugins/${plugin}/src
                   RESOURCES plugins/${plugin}/resources CLASSPATH "${JARHOST_SPI_JAR}" "${gson}" DEPENDS jarhost_spi)
 endforeach()
@@ -23,18 +23,18 @@ foreach(peer IN ITEMS netty tomcat)
   list(TRANSFORM ${peer} REPLACE ".+" "${JARHOST_JAVA_LIBRARIES}/\\0.jar")
   string(JOIN ":" ${peer}_classpath "${output}/peers.jar" "${JARHOST_SPI_JAR}" ${${peer}})
 endforeach()
-jarhost_add_jar(bench_peers OUTPUT "${output}/peers.jar" SOURCES peers CLASSPATH "${JARHOST_SPI_JAR}" ${netty} ${tomcat}
+jarhost_add_jar(bench_peers OUTPUT "${output}/peers.jar" SOURCES peers/src
+                CLASSPATH "${JARHOST_SPI_JAR}" ${netty} ${tomcat}
                 DEPENDS jarhost_spi JAVAC_FLAGS -Xlint:-classfile -XDstringConcat=inline)
 
-file(GLOB workloads "${PROJECT_SOURCE_DIR}/tests/workloads/*.java")
-foreach(workload IN LISTS workloads)
-  file(STRINGS "${workload}" line REGEX "^// jars:")
-  string(REGEX MATCHALL "[^ ]+\\.jar" jars "${line}")
-  list(APPEND workload_jars ${jars})
-endforeach()
-list(TRANSFORM workload_jars PREPEND "${JARHOST_JAVA_LIBRARIES}/")
-jarhost_add_jar(bench_workloads OUTPUT "${output}/workloads.jar" SOURCES ../workloads CLASSPATH ${workload_jars}
-                JAVAC_FLAGS -Xlint:-classfile)
+# Apart from the rest, so that the benchmarks also run where Maven Central cannot be reached.
+jarhost_resolve_pom(peers/spring/pom.xml "${output}/spring")
+jarhost_add_jar(bench_spring OUTPUT "${output}/spring.jar" SOURCES peers/spring/src
+                CLASSPATH "${output}/peers.jar" "${output}/spring/*" DEPENDS bench_peers
+                JAVAC_FLAGS -Xlint:-classfile -XDstringConcat=inline)
+set_target_properties(bench_spring PROPERTIES EXCLUDE_FROM_ALL ON)
+
+jarhost_add_workloads(bench_workloads "${output}/workloads.jar")
 
 # The tests' process and HTTP helpers, optimised here since they are within what is timed.
 set(helpers ../e2e/harness/client.cpp ../e2e/harness/files.cpp ../e2e/harness/process.cpp)
@@ -44,6 +44,7 @@ jarhost_add_folders(jarhost_bench .)
 target_compile_definitions(jarhost_bench PRIVATE
   "JARHOST_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"" "JARHOST_JDK=\"${JARHOST_JDK}\""
   "JARHOST_WORKLOADS=\"${PROJECT_SOURCE_DIR}/tests/workloads\"" "JARHOST_JAVA_LIBRARIES=\"${JARHOST_JAVA_LIBRARIES}\""
-  "JARHOST_NETTY_CLASSPATH=\"${netty_classpath}\"" "JARHOST_TOMCAT_CLASSPATH=\"${tomcat_classpath}\"")
-target_link_libraries(jarhost_bench PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-add_dependencies(jarhost_bench jarhost bench_small bench_ballast bench_hello bench_peers bench_workloads)
+  "JARHOST_NETTY_CLASSPATH=\"${netty_classpath}\"" "JARHOST_TOMCAT_CLASSPATH=\"${tomcat_classpath}\""
+  "JARHOST_SPRING_CLASSPATH=\"${output}/spring.jar:${output}/peers.jar:${JARHOST_SPI_JAR}:${output}/spring/*\"")
+target_link_libraries(jarhost_bench PRIVATE fmt::fmt nlohmann_json::nlohmann_json "${JARHOST_LIBZIP}")
+add_dependencies(jarhost_bench jarhost bench_small bench_ballast bench_witness bench_hello bench_peers bench_workloads)

@@ -14,8 +14,6 @@
 namespace jarhost::bench {
 namespace {
 
-constexpr const char* kBenchToken = "token-for-benchmarks";
-
 // Chosen beforehand, so that a host can be called the moment it listens.
 int free_port() {
   sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
@@ -30,64 +28,63 @@ int free_port() {
 
 }  // namespace
 
-std::vector<Contender> contenders() {
-  const std::string jarhost = e2e::built("bin/jarhost");
-  const std::string java = e2e::in_jdk("bin/java");
-  // The serial collector gives the peers their quickest start and smallest memory, and has no threads to wake.
-  const std::string collector = "-XX:+UseSerialGC";
-  return {
-      {"builtin", true, {jarhost, "serve", "--jvm", "builtin", "--ephemeral", "--port"}},
-      {"system", true, {jarhost, "serve", "--jvm", "system", "--ephemeral", "--port"}},
-      {"durable", true, {jarhost, "serve", "--port"}},
-      {"netty-pool", false, {java, collector, "-cp", JARHOST_NETTY_CLASSPATH, "peers.NettyHost", "pool"}},
-      {"netty-loop", false, {java, collector, "-cp", JARHOST_NETTY_CLASSPATH, "peers.NettyHost", "loop"}},
-      {"tomcat", false, {java, collector, "-cp", JARHOST_TOMCAT_CLASSPATH, "peers.TomcatHost"}},
-  };
-}
-
-RunningHost::RunningHost(const Contender& contender) : contender_(contender), port_(free_port()) {}
+RunningHost::RunningHost(Contender contender) : contender_(std::move(contender)), port_(free_port()) {}
 
 // Asks first, so that an ephemeral host removes its temporary files.
-RunningHost::~RunningHost() {
+void RunningHost::stop() {
   if (!process_) return;
+  client_.reset();
   process_->signal(SIGTERM);
   e2e::eventually([this] { return !process_->running(); }, std::chrono::seconds(10));
+  process_.reset();
 }
 
-void RunningHost::place(const std::string& name, const std::string& jar) {
-  std::string bytes = e2e::read_file(e2e::built("bench/" + jar + ".jar"));
-  const std::string comment = std::to_string(++copies_);
-  bytes[bytes.size() - 2] = static_cast<char>(comment.size());  // A zip file ends with its comment's length and text.
+std::string RunningHost::place(const std::string& name, const std::string& jar) {
   std::filesystem::remove(root_ / (name + ".jar"));
-  e2e::write_file(root_ / (name + ".jar"), bytes + comment);
+  return e2e::write_file(root_ / (name + ".jar"), made_unique(jar));
 }
 
 void RunningHost::start() {
   e2e::Command command{
-      contender_.command, {{"JARHOST_TOKEN", kBenchToken}, {"JAVA_HOME", e2e::in_jdk()}}, "", root_.path()};
-  command.arguments.push_back(std::to_string(port_));
+      {contender_.program}, {{"JARHOST_TOKEN", kBenchToken}, {"JAVA_HOME", e2e::in_jdk()}}, "", root_.path()};
+  for (const e2e::Arguments& part : {contender_.options, contender_.arguments, {std::to_string(port_)}}) {
+    command.arguments.insert(command.arguments.end(), part.begin(), part.end());
+  }
   process_ = std::make_unique<e2e::Process>(command);
   for (const Stopwatch waited; !client_;) {
     try {
       client_ = std::make_unique<e2e::Client>(port_);
     } catch (const std::system_error&) {
       if (!process_->running() || waited.milliseconds() > 60'000)
-        throw std::runtime_error("did not start: " + process_->err());
+        throw std::runtime_error("did not start: " + process_->out() + process_->err());
       std::this_thread::sleep_for(std::chrono::microseconds(500));
     }
   }
 }
 
-void RunningHost::unload_and_confirm(const std::string& name) {
-  if (!contender_.ours) return unload(name);
-  expect("DELETE", "/api/v1/plugins/" + name, R"("outcome":"freed")",
-         {{"Authorization", std::string("Bearer ") + kBenchToken}});
+void RunningHost::install(const std::string& name, const std::string& jar) {
+  place(name, jar);
+  load(name);
+  execute(name);
 }
 
-void RunningHost::expect(const char* method, const std::string& target, const char* reply,
-                         const e2e::Headers& headers) {
-  const std::string body = client_->request(method, target, headers).body;
-  if (body.find(reply) == std::string::npos) throw std::runtime_error(fmt::format("{} answered: {}", target, body));
+void RunningHost::expect(std::string_view method, const std::string& target, std::string_view reply,
+                         std::string_view body) try {
+  e2e::Headers headers;
+  if (target.starts_with("/api/")) headers.emplace("Authorization", std::string("Bearer ") + kBenchToken);
+  if (!body.empty()) headers.emplace("Content-Length", std::to_string(body.size()));
+  // A large body goes out from where it is, so that the client's copying is not timed.
+  const std::string_view with_head = body.size() <= 65536 ? body : "";
+  client_->send(e2e::http_request(method, target, headers, with_head));
+  client_->send(body.substr(with_head.size()));
+  const e2e::Reply answer = client_->receive();
+  if (answer.status >= 300 || answer.body.find(reply) == std::string::npos) {
+    throw std::runtime_error(fmt::format("{} {:.500}", answer.status, answer.body));
+  }
+} catch (const std::exception& error) {
+  const std::string log = process_->err();
+  throw std::runtime_error(fmt::format("{} {}: {}\nIts log ends:\n{}", method, target, error.what(),
+                                       log.substr(log.size() - std::min<std::size_t>(log.size(), 2000))));
 }
 
 std::string RunningHost::url(const std::string& target) const {

@@ -6,15 +6,7 @@ jarhost_add_jar(java_cases OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/cases.jar" SOURCE
   JAVAC_FLAGS -Xlint:-serial,-static,-try,-exports -XDignore.symbol.file
               --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED)
 
-file(GLOB workloads "${PROJECT_SOURCE_DIR}/tests/workloads/*.java")
-foreach(workload IN LISTS workloads)
-  file(STRINGS "${workload}" line REGEX "^// jars:")
-  string(REGEX MATCHALL "[^ ]+\\.jar" jars "${line}")
-  list(APPEND workload_jars ${jars})
-endforeach()
-list(TRANSFORM workload_jars PREPEND "${JARHOST_JAVA_LIBRARIES}/")
-jarhost_add_jar(java_workloads OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/workloads.jar" SOURCES ../workloads
-                CLASSPATH ${workload_jars} JAVAC_FLAGS -Xlint:-classfile)
+jarhost_add_workloads(java_workloads "${CMAKE_CURRENT_BINARY_DIR}/workloads.jar")
 
 add_library(native_cases SHARED cases/jni/native_cases.cpp cases/jni/tool_cases.cpp)
 target_compile_options(native_cases PRIVATE -O0)

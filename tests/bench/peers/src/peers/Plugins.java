@@ -14,23 +14,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 
 /** The plugin host that a Java developer would write: a URLClassLoader for each jar, and a collection to unload it. */
-final class Plugins {
+class Plugins {
     private record Loaded(URLClassLoader loader, List<Constructor<? extends BootSpi>> providers, Plugin handler) {}
 
     private static final byte[] EXECUTED = bytes("execute successfully");
-    private static final Map<String, Loaded> LOADED = new ConcurrentHashMap<>();
 
-    private Plugins() {}
+    private final Map<String, Loaded> loaded = new ConcurrentHashMap<>();
 
-    static byte[] serve(String method, String path, UnaryOperator<String> parameters, byte[] body) throws Exception {
+    URLClassLoader open(Path jar) throws IOException {
+        return new URLClassLoader(new URL[] {jar.toUri().toURL()});
+    }
+
+    void close(URLClassLoader loader) throws IOException {
+        loader.close();
+    }
+
+    final byte[] serve(String method, String path, UnaryOperator<String> parameters, byte[] body) throws Exception {
         switch (path) {
             case "/execute":
-                execute(LOADED.get(parameters.apply("pluginName")));
+                execute(loaded.get(parameters.apply("pluginName")));
                 return EXECUTED;
             case "/loadFromRoot":
                 load(parameters.apply("jarName"));
@@ -38,20 +46,29 @@ final class Plugins {
             case "/unload":
                 unload(parameters.apply("pluginName"));
                 return bytes("uninstall successfully");
+            case "/plugins":
+                return bytes(list());
             default:
                 int end = path.indexOf('/', "/p/".length());
                 Request request = Request.of(method, path.substring(end)).withBody(body);
-                return LOADED.get(path.substring("/p/".length(), end)).handler().handle(request).body();
+                return loaded.get(path.substring("/p/".length(), end)).handler().handle(request).body();
         }
     }
 
-    private static void load(String name) throws IOException, NoSuchMethodException {
-        URLClassLoader loader = new URLClassLoader(new URL[] {Path.of(name + ".jar").toUri().toURL()});
+    private String list() {
+        StringJoiner all = new StringJoiner(",", "{", "}");
+        loaded.forEach((name, plugin) -> all.add("\"" + name + "\":{\"name\":\"" + name + "\",\"url\":\""
+                + plugin.loader().getURLs()[0] + "\",\"classLoader\":\"" + plugin.loader() + "\"}"));
+        return all.toString();
+    }
+
+    private void load(String name) throws IOException, NoSuchMethodException {
+        URLClassLoader loader = open(Path.of(name + ".jar"));
         List<Constructor<? extends BootSpi>> providers = new ArrayList<>();
         for (ServiceLoader.Provider<BootSpi> provider : ServiceLoader.load(BootSpi.class, loader).stream().toList()) {
             providers.add(provider.type().getConstructor());
         }
-        LOADED.put(name, new Loaded(loader, providers, ServiceLoader.load(Plugin.class, loader).findFirst().orElse(null)));
+        loaded.put(name, new Loaded(loader, providers, ServiceLoader.load(Plugin.class, loader).findFirst().orElse(null)));
     }
 
     private static void execute(Loaded plugin) throws ReflectiveOperationException {
@@ -67,7 +84,7 @@ final class Plugins {
         }
     }
 
-    private static void unload(String name) throws IOException {
+    private void unload(String name) throws IOException {
         WeakReference<ClassLoader> loader = drop(name);
         System.gc();
         // HotSpot holds a class for as long as it is compiling one of its methods.
@@ -80,10 +97,10 @@ final class Plugins {
         }
     }
 
-    private static WeakReference<ClassLoader> drop(String name) throws IOException {
-        try (URLClassLoader loader = LOADED.remove(name).loader()) {
-            return new WeakReference<>(loader);
-        }
+    private WeakReference<ClassLoader> drop(String name) throws IOException {
+        URLClassLoader loader = loaded.remove(name).loader();
+        close(loader);
+        return new WeakReference<>(loader);
     }
 
     private static byte[] bytes(String text) {

@@ -24,6 +24,8 @@ import io.netty.util.concurrent.EventExecutorGroup;
 
 /** Arguments: "pool" or "loop", for where plugins run, and the port. On the loop, one that blocks stalls others. */
 public final class NettyHost extends SimpleChannelInboundHandler<FullHttpRequest> {
+    private static final Plugins PLUGINS = new Plugins();
+
     public static void main(String[] arguments) throws InterruptedException {
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         int cores = Runtime.getRuntime().availableProcessors();
@@ -46,7 +48,7 @@ public final class NettyHost extends SimpleChannelInboundHandler<FullHttpRequest
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) throws Exception {
         QueryStringDecoder target = new QueryStringDecoder(request.uri());
-        byte[] body = Plugins.serve(request.method().name(), target.path(), name -> target.parameters().get(name).get(0),
+        byte[] body = PLUGINS.serve(request.method().name(), target.path(), name -> target.parameters().get(name).get(0),
                 ByteBufUtil.getBytes(request.content()));
         FullHttpResponse response =
                 new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, Unpooled.wrappedBuffer(body));

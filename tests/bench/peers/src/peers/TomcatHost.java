@@ -13,6 +13,7 @@ import org.apache.tomcat.util.modeler.Registry;
 /** The argument is the port. */
 public final class TomcatHost extends HttpServlet {
     private static final long serialVersionUID = 1;
+    private static final Plugins PLUGINS = new Plugins();
 
     public static void main(String[] arguments) throws LifecycleException {
         Registry.disableRegistry();
@@ -31,7 +32,7 @@ public final class TomcatHost extends HttpServlet {
     protected void service(HttpServletRequest request, HttpServletResponse response) throws ServletException, IOException {
         byte[] body = request.getInputStream().readNBytes(Math.max(0, request.getContentLength()));
         try {
-            body = Plugins.serve(request.getMethod(), request.getPathInfo(), request::getParameter, body);
+            body = PLUGINS.serve(request.getMethod(), request.getPathInfo(), request::getParameter, body);
         } catch (Exception e) {
             throw new ServletException(e);
         }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/bench/contenders.hpp"
+#include "tests/bench/sections.hpp"
+
+namespace jarhost::bench {
+
+// One for each row; less is better.
+using Figures = std::vector<double>;
+inline constexpr double kNoFigure = std::numeric_limits<double>::quiet_NaN();
+
+// What our figures are divided by: the best peer, or the best of one kind.
+struct Ratio {
+  std::optional<double> target{};  // The most that it may be in the first column.
+  std::optional<Kind> peers{};
+};
+
+struct Row {
+  std::string label;
+  std::vector<Ratio> ratios{Ratio{}};
+};
+
+struct Comparison {
+  std::vector<Row> rows;
+  std::vector<std::string> hosts{};  // Empty for all.
+  std::vector<Tuning> tunings{};     // A peer runs with each, and its best figure in a row counts.
+};
+
+// Measures each host in turn and prints a Markdown table. False if a host failed.
+bool compare(const Plan& plan, const Comparison& comparison, const std::function<Figures(const Contender&)>& measure);
+
+}  // namespace jarhost::bench

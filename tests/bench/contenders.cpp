@@ -1,0 +1,90 @@
+#include "tests/bench/contenders.hpp"
+
+#include <fmt/core.h>
+
+#include "tests/bench/running_host.hpp"
+
+namespace jarhost::bench {
+namespace {
+
+Contender jarhost_with(std::string name, e2e::Arguments options) {
+  options.insert(options.begin(), "serve");
+  return {std::move(name), Kind::Ours, e2e::built("bin/jarhost"), std::move(options), {"--port"}};
+}
+
+Contender peer(std::string name, Kind kind, const std::string& class_path, e2e::Arguments main) {
+  // Netty would otherwise search the network interfaces and the management beans for its channels' ids.
+  return {std::move(name),
+          kind,
+          e2e::in_jdk("bin/java"),
+          {"-cp", class_path, "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true", "-Dio.netty.processId=1",
+           "-Dio.netty.machineId=02:00:00:00:00:01", "-Dio.netty.allocator.maxOrder=7"},
+          std::move(main)};
+}
+
+std::vector<Contender> find_contenders() {
+  std::vector<Contender> all{
+      jarhost_with("ephemeral", {"--jvm", "builtin", "--ephemeral"}),
+      jarhost_with("durable", {"--jvm", "builtin"}),
+      jarhost_with("stock-jvm", {"--jvm", "system", "--ephemeral"}),
+      peer("netty-pool", Kind::PooledPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "pool"}),
+      peer("netty-loop", Kind::LoopPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "loop"}),
+      peer("tomcat", Kind::PooledPeer, JARHOST_TOMCAT_CLASSPATH, {"peers.TomcatHost"}),
+  };
+  if (std::filesystem::exists(e2e::built("bench/spring.jar"))) {
+    all.push_back(peer("spring", Kind::PooledPeer, JARHOST_SPRING_CLASSPATH, {"peers.SpringHost"}));
+  } else {
+    fmt::print(stderr, "The Spring Boot host is left out: its libraries could not be fetched from Maven Central.\n");
+  }
+  return all;
+}
+
+// Holds every class that the peer loads while it serves each kind of request.
+std::string class_archive_of(Contender peer) {
+  static const e2e::TempDir folder;
+  std::string archive = folder / (peer.name + ".jsa");
+  if (std::filesystem::exists(archive)) return archive;
+  const std::string classes = folder / (peer.name + ".classes");
+  e2e::Arguments dump{peer.program, "-Xshare:dump", "-XX:SharedClassListFile=" + classes,
+                      "-XX:SharedArchiveFile=" + archive};
+  dump.insert(dump.end(), peer.options.begin(), peer.options.end());
+  peer.options.insert(peer.options.end(), {"-XX:DumpLoadedClassList=" + classes, "-XX:TieredStopAtLevel=1"});
+  {
+    RunningHost host(peer);
+    host.start();
+    host.install("small", jar_named("small"));
+    host.expect("POST", "/p/small/", "echo", "echo");
+    host.install("other", jar_named("gson-shaded"));
+    host.unload("other");
+  }
+  const e2e::Outcome outcome = e2e::run({dump});
+  if (outcome.code != 0) throw std::runtime_error("cannot archive its classes: " + outcome.out + outcome.err);
+  return archive;
+}
+
+}  // namespace
+
+const std::vector<Contender>& contenders() {
+  static const std::vector<Contender> all = find_contenders();
+  return all;
+}
+
+e2e::Arguments options_for(Tuning tuning) {
+  switch (tuning) {
+    case Tuning::QuickStart: return {"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms8m", "-Xmn4m"};
+    case Tuning::QuickCollection: return {"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"};
+    case Tuning::Throughput: return {"-XX:+UseSerialGC", "-Xms16m", "-Xmn8m"};
+    case Tuning::ShortPauses: break;
+  }
+  return {"-XX:+UseShenandoahGC"};
+}
+
+Contender tuned(const Contender& peer, const e2e::Arguments& options) {
+  Contender result = peer;
+  result.options.insert(result.options.end(), options.begin(), options.end());
+  // With -Xshare:on, an archive that the JVM cannot use is an error, not a silent handicap.
+  result.options.insert(result.options.end(), {"-Xshare:on", "-XX:SharedArchiveFile=" + class_archive_of(peer)});
+  return result;
+}
+
+}  // namespace jarhost::bench
