@@ -29,6 +29,17 @@ bool range_fits(Object* array, i32 start, i32 count) {
   return (start | count) >= 0 && i64{start} + count <= static_cast<Array*>(array)->length;
 }
 
+// Their types differ, so the arrays do not overlap, and copying the same elements again does no harm.
+bool copy_while_assignable(Array* source, i32 source_start, Array* target, i32 target_start, i32 count) {
+  const Class& wanted = *target->type().component;
+  for (i32 i = 0; i < count; ++i) {
+    Object* element = source->get(source_start + i);
+    if (element != nullptr && !element->type().is_subtype_of(wanted)) return false;
+    target->set(target_start + i, element);
+  }
+  return true;
+}
+
 std::string element_label(const Class& array_type) {
   return array_type.layout == Layout::ReferenceArray ? "object array" : std::string{array_type.component->name};
 }
@@ -72,10 +83,12 @@ bool try_copy_array(Object* source, i32 source_start, Object* target, i32 target
   const Class& from = source->type();
   const Class& to = target->type();
   if (!from.is_array()) return false;
-  if (&from != &to && !(to.layout == Layout::ReferenceArray && from.component->is_subtype_of(*to.component))) {
-    return false;
-  }
+  if (&from != &to && (from.layout != Layout::ReferenceArray || to.layout != Layout::ReferenceArray)) return false;
   if (!range_fits(source, source_start, count) || !range_fits(target, target_start, count)) return false;
+  if (&from != &to && !from.component->is_subtype_of(*to.component)) {
+    return copy_while_assignable(static_cast<Array*>(source), source_start, static_cast<Array*>(target), target_start,
+                                 count);
+  }
 
   const unsigned shift = from.element_shift;
   u8* const first = static_cast<Array*>(target)->data<u8>() + (std::size_t{static_cast<u32>(target_start)} << shift);
@@ -92,16 +105,7 @@ void copy_array(Thread& thread, Object* source, i32 source_start, Object* target
   auto* to = static_cast<Array*>(non_null(thread, target));
   check_copy_types(thread, from->type(), to->type());
   check_copy_ranges(thread, from, source_start, to, target_start, count);
-
-  // Their types differ, so the arrays do not overlap.
-  const Class& wanted = *to->type().component;
-  for (i32 i = 0; i < count; ++i) {
-    Object* element = from->get(source_start + i);
-    if (element != nullptr && !element->type().is_subtype_of(wanted)) {
-      raise_element_mismatch(thread, *from->type().component, wanted);
-    }
-    to->set(target_start + i, element);
-  }
+  raise_element_mismatch(thread, *from->type().component, *to->type().component);
 }
 
 }  // namespace jarhost::vm

@@ -7,7 +7,7 @@ namespace jarhost::vm {
 
 struct Thread;
 
-// False, with nothing copied, wherever copy_array would raise or must check each element. Reaches no safepoint.
+// False wherever copy_array would raise, having copied no more than that would. Reaches no safepoint.
 bool try_copy_array(Object* source, i32 source_start, Object* target, i32 target_start, i32 count) noexcept;
 // Reaches a safepoint only to raise.
 void copy_array(Thread& thread, Object* source, i32 source_start, Object* target, i32 target_start, i32 count);

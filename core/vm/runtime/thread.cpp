@@ -24,7 +24,8 @@ struct ThreadRecord : Thread {
   std::size_t mapped_size = 0;
 };
 
-thread_local Thread* this_thread = nullptr;
+// Without the attribute, each read in a shared library is a call.
+[[gnu::tls_model("initial-exec")]] thread_local Thread* this_thread = nullptr;
 
 // The id that was freed longest ago.
 u32 take_lock_id() {

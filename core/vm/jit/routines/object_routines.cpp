@@ -25,11 +25,18 @@ Ref superclass_of(Instance mirror) {
   return type.super == nullptr || type.is_interface() ? Ref::Null : type.super->mirror_ref;
 }
 
+// The builtin works them out at first.
+Outcome known_modifiers(Instance mirror) {
+  const i32 modifiers = class_of_mirror(mirror.get()).modifiers;
+  return modifiers < 0 ? kDecline : Outcome{modifiers};
+}
+
 }  // namespace
 
 void add_object_routines(RoutineTable& table) {
   table.add<clone_plain_object>("java/lang/Object", "clone", "()Ljava/lang/Object;", Effects::Writes);
   table.add<is_assignable>("java/lang/Class", "isAssignableFrom", "(Ljava/lang/Class;)Z", Effects::Reads);
+  table.add<known_modifiers>("java/lang/Class", "getModifiers", "()I", Effects::Reads);
   table.add<superclass_of>("java/lang/Class", "getSuperclass", "()Ljava/lang/Class;", Effects::Reads);
 }
 

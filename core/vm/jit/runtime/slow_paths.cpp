@@ -39,10 +39,12 @@ Ref new_array_slowly(Thread& thread, ClassId type, i32 length) noexcept {
 }
 
 void enter_monitor_slowly(Thread& thread, Ref object) noexcept {
+  if (try_enter_monitor(thread, decode(object))) return;
   or_deoptimize(thread, [&] { enter_monitor(thread, decode(object)); });
 }
 
 void exit_monitor_slowly(Thread& thread, Ref object) noexcept {
+  if (try_exit_monitor(thread, decode(object))) return;
   or_deoptimize(thread, [&] { exit_monitor(thread, decode(object)); });
 }
 
