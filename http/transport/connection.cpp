@@ -78,6 +78,7 @@ void Connection::begin_request() {
       .method{}, .path{}, .query{}, .headers{}, .body{}, .audience = audience_, .tls = !!tls_, .client = client_};
   parser_.emplace(head_, exchange_.emplace(*pool_.site, request_));
   admitted_ = false;
+  skip_empty_lines();
   if (input_.size() != 0) {  // A pipelined request, which waits for the other connections' turns.
     allow(pool_.client_timeout);
     return asio::post(loop_.io(), then(&Connection::parse));
@@ -87,6 +88,11 @@ void Connection::begin_request() {
   idle_.store(true, std::memory_order_relaxed);
   read();
 }
+
+// Some clients end a body with a line break that they do not count (RFC 9112, 2.2). Beast would refuse it.
+void Connection::skip_empty_lines() { input_.consume(unread().find_first_not_of("\r\n")); }
+
+std::string_view Connection::unread() const { return {static_cast<const char*>(input_.data().data()), input_.size()}; }
 
 void Connection::read() {
   const asio::mutable_buffer space = input_.prepare(admitted_ ? kBodyReadBytes : kHeadReadBytes);
@@ -100,6 +106,10 @@ void Connection::after_read() {
     return send(exchange_->failure(Refusal(408, "the request arrived too slowly")));
   }
   input_.commit(transferred_);
+  if (!parser_->got_some()) {
+    skip_empty_lines();
+    if (input_.size() == 0) return read();
+  }
   read_since_deadline_ += transferred_;
   if (!parser_->got_some() || (admitted_ && read_since_deadline_ >= kLeastProgressBytes)) {
     idle_.store(false, std::memory_order_relaxed);
@@ -111,7 +121,7 @@ void Connection::after_read() {
 void Connection::parse() {
   try {
     while (!parser_->is_done() && input_.size() != 0) {
-      const std::size_t used = parser_->parse({static_cast<const char*>(input_.data().data()), input_.size()});
+      const std::size_t used = parser_->parse(unread());
       input_.consume(used);
       if (parser_->is_header_done() && !admitted_ && !admit()) return;
       if (used == 0) break;
@@ -131,7 +141,9 @@ bool Connection::admit() {
     send(std::move(*refusal));
     return false;
   }
-  if (parser_->is_done() || input_.size() != 0 || parser_->is_http_1_0()) return true;
+  if (parser_->is_done()) return true;
+  allow(pool_.client_timeout);
+  if (input_.size() != 0 || parser_->is_http_1_0()) return true;
   if (!equals_ignoring_case(request_.header("Expect").value_or(""), "100-continue")) return true;
   output_ = "HTTP/1.1 100 Continue\r\n\r\n";
   write({}, &Connection::read);

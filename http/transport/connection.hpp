@@ -59,6 +59,8 @@ class Connection final : public TurnTaker, public host::Waiter, public std::enab
 
   void after_handshake();
   void begin_request();
+  void skip_empty_lines();
+  [[nodiscard]] std::string_view unread() const;
   void read();
   void after_read();
   void parse();

@@ -33,7 +33,7 @@ void RequestHead::describe(Request& request) {
   }
   std::string_view target = pairs_.front().value;
   if (target.starts_with("http://") || target.starts_with("https://")) {  // RFC 9112, 3.2.2
-    target.remove_prefix(std::min(target.find('/', target.find("//") + 2), target.size()));
+    target.remove_prefix(std::min(target.find_first_of("/?", target.find("//") + 2), target.size()));
   }
   request.method = pairs_.front().name;
   request.path = take_until(target, '?');
@@ -78,6 +78,8 @@ void RequestParser::on_field_impl(boost::beast::http::field field, Text name, Te
 void RequestParser::on_header_impl(Code&) {
   head_done_ = true;
   if (host_headers_ > 1 || (host_headers_ == 0 && !is_http_1_0())) throw Refusal(400, "send exactly one Host header");
+  // A proxy in front may have framed it otherwise (RFC 9112, 6.1).
+  if (is_http_1_0() && chunked()) throw Refusal(400, "HTTP/1.0 has no Transfer-Encoding");
 }
 
 std::size_t RequestParser::on_body_impl(Text bytes, Code&) {

@@ -22,6 +22,7 @@ TEST(Http, AnswersPipelinedAndFragmentedRequestsInOrder) {
   EXPECT_EQ(client.receive().body, "PUT /a b/c x=%20");
   EXPECT_THAT(client.get("/p/probe"), Answers(200, "GET / "));
   EXPECT_THAT(client.get("http://localhost/lite"), Answers(200, "lite is running"));
+  EXPECT_NE(client.get("http://localhost?next=/lite").body, "lite is running");
 }
 
 TEST(Http, KeepsTheConnectionAsTheClientAsks) {
@@ -51,6 +52,32 @@ TEST(Http, TakesChunkedBodiesAndWaitsToBeToldToContinue) {
   client.send(http_request("PUT", "/api/v1/plugins/x", {{"Content-Length", "9"}, {"Expect", "100-continue"}}));
   EXPECT_EQ(client.receive().status, 401);
   EXPECT_EQ(client.receive_rest(), "");
+}
+
+TEST(Http, TakesChunkedBodiesByteByByte) {
+  Server server;
+  start_with_probe(server);
+  Client client(server.port());
+  for (const auto& [chunks, body] : {std::pair{"0\r\n\r\n", ""}, std::pair{"1;a=b\r\nx\r\n0\r\nA: b\r\n\r\n", "x"}}) {
+    client.send(http_request("POST", "/p/probe/echo", {{"Transfer-Encoding", "chunked"}}));
+    for (const char byte : std::string_view(chunks)) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      client.send({&byte, 1});
+    }
+    const Reply reply = client.receive();
+    EXPECT_EQ(reply.status, 200);
+    EXPECT_EQ(reply.body, body);
+  }
+}
+
+TEST(Http, SkipsEmptyLinesBetweenRequests) {
+  Server server;
+  start_with_probe(server);
+  Client client(server.port());
+  client.send(http_request("POST", "/p/probe/echo", {}, "one") + "\r\n");
+  EXPECT_EQ(client.receive().body, "one");
+  client.send("\r\n" + http_request("POST", "/p/probe/echo", {}, "two"));
+  EXPECT_EQ(client.receive().body, "two");
 }
 
 TEST(Http, HeadHasNoBodyAndChangesNothing) {
@@ -124,6 +151,7 @@ TEST(Http, MalformedRequestIsRefusedAndEndsTheConnection) {
       {post + "Content-Length: 5\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", 400},
       {post + "Transfer-Encoding: chunked\r\nContent-Length: 5\r\n\r\n0\r\n\r\n", 400},
       {post + "Transfer-Encoding: chunked\r\n\r\nzz\r\n", 400},
+      {"POST /p/probe/echo HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", 400},
       {post + "Transfer-Encoding: gzip\r\n\r\n" + http_request("GET", "/lite"), 501},
       {post + "Transfer-Encoding: chunked\r\n\r\n1;" + std::string(300'000, 'x'), 431},
       {"GET /" + std::string(100'000, 'x'), 431},
