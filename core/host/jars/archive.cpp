@@ -18,8 +18,6 @@ namespace {
 
 constexpr std::string_view kEntrySignature = "PK\3\4";
 
-constexpr std::uint64_t kMaxEntryInMemory = 256 << 20;
-
 void check_entry_count(std::uint64_t count, std::string_view label) {
   if (count > kMaxJarEntries) {
     fail(ErrorKind::TooLarge, "{} has {} entries; the limit is {}", label, count, kMaxJarEntries);
@@ -30,7 +28,8 @@ void check_entry_count(std::uint64_t count, std::string_view label) {
 void check_declared_entry_count(std::string_view bytes, std::string_view label) {
   constexpr std::size_t kZip64EndSize = 56;
   constexpr std::size_t kCountOffset = 32;
-  const std::size_t tail = std::min<std::size_t>(bytes.size(), 4096);
+  constexpr std::size_t kLongestTail = 65 << 10;  // The end records, and a comment of the greatest length.
+  const std::size_t tail = std::min(bytes.size(), kLongestTail);
   bytes.remove_prefix(bytes.size() - tail);
   const std::size_t end = bytes.rfind("PK\6\6");
   if (end == std::string_view::npos || end + kZip64EndSize > tail) return;
@@ -61,6 +60,17 @@ zip* open_zip(std::string_view bytes, std::string_view label) {
        printable(bytes.substr(0, 16)));
 }
 
+// libzip can read more than the JDK can, which opens the same file for every resource's URL.
+void check_readable_by_jdk(const zip_stat_t& entry, std::string_view label) {
+  if (entry.encryption_method != ZIP_EM_NONE) {
+    fail(ErrorKind::BadJar, "{} in {} is encrypted; pack the jar without a password", printable(entry.name), label);
+  }
+  if (entry.comp_method != ZIP_CM_STORE && entry.comp_method != ZIP_CM_DEFLATE) {
+    fail(ErrorKind::BadJar, "{} in {} uses compression method {}; a jar's entries must be deflated or stored",
+         printable(entry.name), label, entry.comp_method);
+  }
+}
+
 bool is_signature_file(std::string_view name) {
   return name.starts_with("META-INF/") && name.rfind('/') == name.find('/') && lower_case(name).ends_with(".sf");
 }
@@ -89,6 +99,7 @@ void Archive::index() {
   const auto count = static_cast<std::uint64_t>(zip_get_num_entries(zip_.get(), 0));
   check_entry_count(count, label_);
   entries_.reserve(count);
+  by_name_.reserve(count);
   std::set<int, std::greater<>> releases;
   const Entry* manifest = nullptr;
   for (std::uint64_t i = 0; i < count; ++i) {
@@ -96,7 +107,9 @@ void Archive::index() {
     if (zip_stat_index(zip_.get(), i, ZIP_FL_ENC_RAW, &status) != 0) {
       fail(ErrorKind::BadJar, "{} is damaged: {}", label_, zip_strerror(zip_.get()));
     }
+    check_readable_by_jdk(status, label_);
     const Entry& entry = entries_.emplace_back(Entry{status.name, status.size, i});
+    by_name_[entry.name] = &entry;
     if (entry.size > kMaxUnpackedBytes - unpacked_bytes_) {
       fail(ErrorKind::TooLarge, "{} unpacks to more than the limit of {}", label_, in_units(kMaxUnpackedBytes));
     }
@@ -108,17 +121,15 @@ void Archive::index() {
       if (release >= 9) releases.insert(release);
     }
   }
-  if (manifest != nullptr) manifest_ = Manifest(read(*manifest));
+  if (manifest != nullptr) manifest_ = Manifest(read(*manifest, kMaxManifestBytes));
   if (lower_case(manifest_.find("Multi-Release").value_or("")) == "true") {
     releases_.assign(releases.begin(), releases.end());
   }
 }
 
 const Archive::Entry* Archive::find(const std::string& name) const {
-  if (name.empty() || name.find('\0') != std::string::npos) return nullptr;
-  const std::lock_guard lock(mutex_);
-  const zip_int64_t index = zip_name_locate(zip_.get(), name.c_str(), 0);
-  return index < 0 ? nullptr : &entries_[static_cast<std::size_t>(index)];
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
 }
 
 const Archive::Entry* Archive::find(const std::string& name, int release) const {
@@ -147,9 +158,9 @@ void Archive::stream(const Entry& entry, const std::function<void(std::string_vi
   }
 }
 
-std::string Archive::read(const Entry& entry) const {
-  if (entry.size > kMaxEntryInMemory) {
-    fail(ErrorKind::TooLarge, "{} in {} is larger than {}", printable(entry.name), label_, in_units(kMaxEntryInMemory));
+std::string Archive::read(const Entry& entry, std::uint64_t limit) const {
+  if (entry.size > limit) {
+    fail(ErrorKind::TooLarge, "{} in {} is larger than {}", printable(entry.name), label_, in_units(limit));
   }
   std::string bytes;
   bytes.reserve(entry.size);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "core/host/jars/manifest.hpp"
@@ -17,6 +18,11 @@ struct zip;
 namespace jarhost::host {
 
 inline constexpr std::string_view kVersionsFolder = "META-INF/versions/";
+
+// Of entries that are read into memory. Parsing takes many times a text's size.
+inline constexpr std::uint64_t kMaxEntryInMemory = 256 << 20;
+inline constexpr std::uint64_t kMaxManifestBytes = 16 << 20;
+inline constexpr std::uint64_t kMaxServicesBytes = 1 << 20;
 
 // An open jar, safe to read from any thread. Opening checks the zip's directory and the stated limits.
 class Archive {
@@ -42,7 +48,7 @@ class Archive {
   [[nodiscard]] const Entry* find(const std::string& name, int release) const;
 
   // These check the entry's size and checksum.
-  [[nodiscard]] std::string read(const Entry& entry) const;
+  [[nodiscard]] std::string read(const Entry& entry, std::uint64_t limit = kMaxEntryInMemory) const;
   void extract(const Entry& entry, const std::string& path) const;
   void check_contents() const;
 
@@ -55,6 +61,8 @@ class Archive {
   mutable std::mutex mutex_;  // libzip's handle has one read position.
   std::unique_ptr<zip, void (*)(zip*)> zip_;
   std::vector<Entry> entries_;
+  // Of two entries with one name the JDK takes the last, and libzip's own index the first.
+  std::unordered_map<std::string_view, const Entry*> by_name_;
   Manifest manifest_;
   std::vector<int> releases_;  // Of a multi-release jar, newest first.
   std::uint64_t unpacked_bytes_ = 0;

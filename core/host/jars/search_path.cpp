@@ -19,6 +19,9 @@ constexpr std::array<std::string_view, 5> kJarFolders{"lib/", "libs/", "BOOT-INF
 constexpr std::array<std::string_view, 6> kLibraryFolders{"",     "native/",       "natives/",
                                                           "lib/", "linux-x86-64/", "META-INF/native/"};
 
+// Each is mapped, and Linux allows a process about 65,000 mappings.
+constexpr std::size_t kMaxNestedJars = 5000;
+
 bool is_nested_jar(std::string_view name) {
   return name.ends_with(".jar") && !file_name_of(name).starts_with("._") &&  // macOS leaves such files in zips.
          std::ranges::any_of(kJarFolders, [&](std::string_view folder) { return name.starts_with(folder); });
@@ -36,8 +39,8 @@ std::string SearchPath::Root::url() const {
   return prefix.empty() ? file_url(path) : fmt::format("jar:{}!/{}", file_url(path), prefix);
 }
 
-std::string SearchPath::Resource::read() const {
-  return entry != nullptr ? root->archive->read(*entry) : read_file(root->path + "/" + name);
+std::string SearchPath::Resource::read(std::uint64_t limit) const {
+  return entry != nullptr ? root->archive->read(*entry, limit) : read_file(root->path + "/" + name);
 }
 
 std::string SearchPath::Resource::url() const {
@@ -101,9 +104,13 @@ void SearchPath::add_contents(const std::shared_ptr<Archive>& archive, const std
   }
   const auto named = static_cast<std::ptrdiff_t>(nested.size());
   for (const Archive::Entry& entry : archive->entries()) {
-    if (is_nested_jar(entry.name) && std::count(nested.begin(), nested.begin() + named, &entry) == 0) {
+    if (is_nested_jar(entry.name) && archive->find(std::string(entry.name)) == &entry &&
+        std::count(nested.begin(), nested.begin() + named, &entry) == 0) {
       nested.push_back(&entry);
     }
+  }
+  if (nested.size() > kMaxNestedJars) {
+    fail(ErrorKind::TooLarge, "{} holds {} jars; the limit is {}", archive->label(), nested.size(), kMaxNestedJars);
   }
   for (const Archive::Entry* entry : nested) {
     const std::string file = new_file(file_name_of(entry->name));
@@ -152,7 +159,7 @@ std::vector<SearchPath::Resource> SearchPath::find_all(const std::string& name) 
 std::vector<std::string> SearchPath::providers(std::string_view service) const {
   std::vector<std::string> names;
   for (const Resource& file : find_all(fmt::format("META-INF/services/{}", service))) {
-    parse_services(file.read(), fmt::format("{} in {}", file.name, file.root->label()), names);
+    parse_services(file.read(kMaxServicesBytes), fmt::format("{} in {}", file.name, file.root->label()), names);
   }
   return names;
 }

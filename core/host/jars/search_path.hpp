@@ -29,7 +29,7 @@ class SearchPath {
     const Archive::Entry* entry = nullptr;  // Null in a folder.
     std::string name;                       // Within the archive or folder.
 
-    [[nodiscard]] std::string read() const;
+    [[nodiscard]] std::string read(std::uint64_t limit = kMaxEntryInMemory) const;
     [[nodiscard]] std::string url() const;
   };
 

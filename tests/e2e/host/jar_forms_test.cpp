@@ -67,6 +67,25 @@ TEST_F(JarForms, ResourceUrlsWorkBehindALaunchScript) {
   EXPECT_EQ(ask("script", "resources", "version"), "[v1]");
 }
 
+TEST_F(JarForms, OfTwoEntriesWithOneNameTheLastCounts) {
+  start();
+  const std::string jar = Jar::probe().add("twin-a", "first").add("twin-b", "last").bytes(false);
+  ASSERT_THAT(load("twins", patched(patched(jar, "twin-b", "twin-a"), "twin-b", "twin-a")), Answers(200));
+  EXPECT_EQ(ask("twins", "resource", "twin-a"), "last");
+  EXPECT_EQ(ask("twins", "resources", "twin-a"), "[last]") << "which the JDK reads, by its URL";
+}
+
+TEST_F(JarForms, EntriesThatTheJdkCannotReadAreRefusedByName) {
+  start();
+  const auto with_byte = [](std::size_t offset, char value) {
+    std::string jar = Jar::boot().add("z.txt", "text").bytes(false);
+    jar[jar.rfind("PK\1\2") + offset] = value;
+    return jar;
+  };
+  expect_refused(with_byte(8, 1), 422, "z.txt in bad.jar is encrypted");
+  expect_refused(with_byte(10, 12), 422, "z.txt in bad.jar uses compression method 12");
+}
+
 TEST_F(JarForms, ServicesFilesAsEditorsSaveThem) {
   start();
   int number = 0;
@@ -201,6 +220,13 @@ TEST_F(JarForms, InputPastALimitIsRefused) {
   std::string many = zip64_jar();
   many.replace(many.rfind("PK\6\6") + 32, 3, "\x21\xA1\x07");  // The count, now 500,001.
   expect_refused(many, 413, "500001 entries");
+  expect_refused(many + std::string(60'000, ' '), 413, "500001 entries");
+
+  expect_refused(Jar::boot().manifest(std::string(16 << 20, '\n')).bytes(), 413, "MANIFEST.MF in bad.jar is larger");
+  expect_refused(Jar::boot().add(kBootServices, std::string(2 << 20, '\n')).bytes(), 413, "larger than 1 MiB");
+  Jar crowded = Jar::boot();
+  for (int i = 0; i <= 5000; ++i) crowded.add("lib/" + std::to_string(i) + ".jar", "");
+  expect_refused(crowded.bytes(false), 413, "holds 5001 jars");
 
   std::string bomb = Jar().add("a", "x").add("b", "x").bytes();
   for (const std::size_t entry : {bomb.find("PK\1\2"), bomb.rfind("PK\1\2")}) bomb[entry + 27] = '\xC0';  // 3 GiB each.
