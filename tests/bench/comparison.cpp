@@ -37,6 +37,7 @@ std::string cell_of(const std::vector<Column>& columns, const Column& column, st
                     const std::vector<Ratio>& ratios) {
   const double figure = column.figures.at(row);
   if (std::isnan(figure)) return "";
+  if (figure == kLater) return "later";
   std::vector<std::string> quotients;
   for (const Ratio& ratio : ratios) {
     const double quotient = figure / best_peer(columns, row, ratio);

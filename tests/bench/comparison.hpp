@@ -14,6 +14,7 @@ namespace jarhost::bench {
 // One for each row; less is better.
 using Figures = std::vector<double>;
 inline constexpr double kNoFigure = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kLater = std::numeric_limits<double>::infinity();  // Than was waited for.
 
 // What our figures are divided by: the best peer, or the best of one kind.
 struct Ratio {

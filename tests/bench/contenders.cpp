@@ -13,19 +13,18 @@ Contender jarhost_with(std::string name, e2e::Arguments options) {
 }
 
 Contender peer(std::string name, Kind kind, const std::string& class_path, e2e::Arguments main) {
-  // Netty would otherwise search the network interfaces and the management beans for its channels' ids.
-  return {std::move(name),
-          kind,
-          e2e::in_jdk("bin/java"),
-          {"-cp", class_path, "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true", "-Dio.netty.processId=1",
-           "-Dio.netty.machineId=02:00:00:00:00:01", "-Dio.netty.allocator.maxOrder=7"},
-          std::move(main)};
+  e2e::Arguments options{"-cp", class_path, "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true",
+                         // Plugins.java says why.
+                         "-XX:CompileCommand=dontinline,peers.Plugins::*",
+                         // Netty would otherwise search network interfaces and management beans for its ids.
+                         "-Dio.netty.processId=1", "-Dio.netty.machineId=02:00:00:00:00:01"};
+  return {std::move(name), kind, e2e::in_jdk("bin/java"), std::move(options), std::move(main)};
 }
 
 std::vector<Contender> find_contenders() {
   std::vector<Contender> all{
-      jarhost_with("ephemeral", {"--jvm", "builtin", "--ephemeral"}),
-      jarhost_with("durable", {"--jvm", "builtin"}),
+      jarhost_with("ephemeral", {"--ephemeral"}),
+      jarhost_with("durable", {}),
       jarhost_with("stock-jvm", {"--jvm", "system", "--ephemeral"}),
       peer("netty-pool", Kind::PooledPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "pool"}),
       peer("netty-loop", Kind::LoopPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "loop"}),
@@ -45,7 +44,8 @@ std::string class_archive_of(Contender peer) {
   std::string archive = folder / (peer.name + ".jsa");
   if (std::filesystem::exists(archive)) return archive;
   const std::string classes = folder / (peer.name + ".classes");
-  e2e::Arguments dump{peer.program, "-Xshare:dump", "-XX:SharedClassListFile=" + classes,
+  // Only G1 also archives objects, such as the module graph; the other collectors use the rest.
+  e2e::Arguments dump{peer.program, "-Xshare:dump", "-XX:+UseG1GC", "-XX:SharedClassListFile=" + classes,
                       "-XX:SharedArchiveFile=" + archive};
   dump.insert(dump.end(), peer.options.begin(), peer.options.end());
   peer.options.insert(peer.options.end(), {"-XX:DumpLoadedClassList=" + classes, "-XX:TieredStopAtLevel=1"});
@@ -71,9 +71,12 @@ const std::vector<Contender>& contenders() {
 
 e2e::Arguments options_for(Tuning tuning) {
   switch (tuning) {
-    case Tuning::QuickStart: return {"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms8m", "-Xmn4m"};
-    case Tuning::QuickCollection: return {"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"};
-    case Tuning::Throughput: return {"-XX:+UseSerialGC", "-Xms16m", "-Xmn8m"};
+    case Tuning::QuickStart: return {"-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Xms8m"};
+    case Tuning::QuickCollection: return {"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms32m"};
+    case Tuning::Throughput:
+      // A young generation that fits the processor's cache, and buffer pools of 1 MB, not 16.
+      return {"-XX:+UseSerialGC", "-Xms16m", "-Xmn8m", "-Dio.netty.allocator.maxOrder=7"};
+    case Tuning::LargeBodies: return {"-XX:+UseSerialGC"};
     case Tuning::ShortPauses: break;
   }
   return {"-XX:+UseShenandoahGC"};

@@ -27,7 +27,7 @@ struct Contender {
 const std::vector<Contender>& contenders();
 
 // No one set of JVM options is best at everything, so each table names those that the peers run with.
-enum class Tuning { QuickStart, QuickCollection, Throughput, ShortPauses };
+enum class Tuning { QuickStart, QuickCollection, Throughput, LargeBodies, ShortPauses };
 
 // The peer with those options, and with an archive of its classes, which is made at first need.
 Contender tuned(const Contender& peer, const e2e::Arguments& options);

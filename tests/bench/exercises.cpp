@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "tests/bench/comparison.hpp"
+
 namespace jarhost::bench {
 namespace {
 
@@ -13,15 +15,19 @@ void load_once(RunningHost& host, const std::string& name) {
   host.load(name);
 }
 
+// If the host leaves the loader to some later collection, this has one made, and returns kLater.
 double milliseconds_until_collected(RunningHost& host) {
   host.install("offering", jar_named("witness"));
   host.expect("GET", "/p/witness/", "held");
-  return milliseconds_of([&] {
-    host.unload("offering");
-    if (!e2e::eventually([&] { return host.get("/p/witness/") == "collected"; })) {
-      throw std::runtime_error("an unloaded plugin's loader was not collected");
-    }
-  });
+  const Stopwatch stopwatch;
+  host.unload("offering");
+  if (e2e::eventually([&] { return host.get("/p/witness/") == "collected"; }, std::chrono::seconds(3))) {
+    return stopwatch.milliseconds();
+  }
+  if (!e2e::eventually([&] { return host.get("/p/witness/collect") == "collected"; })) {
+    throw std::runtime_error("an unloaded plugin's loader cannot be collected");
+  }
+  return kLater;
 }
 
 }  // namespace
@@ -84,7 +90,7 @@ Cycles run_cycles(const Plan& plan, RunningHost& host, const std::string& jar, d
   const double cpu_before = host.cpu_seconds();
   const double collected = milliseconds_until_collected(host);
   const double last = std::min(collected, 1e3 * (host.cpu_seconds() - cpu_before));
-  return {(mean * cycles + last) / (cycles + 1), collected};
+  return {mean, (mean * cycles + last) / (cycles + 1), collected};
 }
 
 void add_ballast(RunningHost& host, const std::string& kind) {

@@ -31,6 +31,7 @@ double mean_over(double milliseconds, const std::function<double()>& timed);
 double cycle_milliseconds(RunningHost& host, const std::string& jar);
 
 struct Cycles {
+  double running_mean_ms;
   double mean_ms;       // With the collection that a host puts off until the cycles have ended.
   double collected_ms;  // From asking for the last unload until that loader is collected.
 };

@@ -93,7 +93,7 @@ Figures with_more_heap(const Plan& plan, RunningHost& host, int megabytes) {
   });
   Cycles cycles{};
   const double cycling = longest_wait(host, [&] { cycles = run_cycles(plan, host, jar_named("gson-shaded"), 3000); });
-  return {cycles.mean_ms, cycling, growing, host.resident_megabytes()};
+  return {cycles.running_mean_ms, cycling, growing, host.resident_megabytes()};
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ bool measure_heavy_traffic(const Plan& plan) {
                           {"`/execute` on 5,000 connections: server CPU per call, µs"},
                           {"`/execute` on 5,000 connections: p99, ms"}},
                          {"ephemeral", "netty-loop"},
-                         {Tuning::Throughput}};
+                         {Tuning::Throughput, Tuning::LargeBodies}};
   return compare(plan, table, [&](const Contender& contender) {
     RunningHost host(contender);
     host.start();
@@ -154,7 +154,7 @@ bool measure_heavy_traffic(const Plan& plan) {
 bool measure_large_heap(const Plan& plan) {
   // On Netty's loop, a neighbour would also wait for the calls that fill the heap.
   const Comparison table{
-      rows_by_job({"cycle with Gson beside {}, ms", "longest wait of a neighbour meanwhile, at {}, ms",
+      rows_by_job({"cycle with Gson beside {}, ms", "longest wait meanwhile, with a full collection of {}, ms",
                    "longest wait while the heap grows to {}, ms", "resident with {}, MB"},
                   {"100 MB", "4 GB"}),
       {"ephemeral", "netty-pool"},

@@ -19,7 +19,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 
-/** The plugin host that a Java developer would write: a URLClassLoader for each jar, and a collection to unload it. */
+/**
+ * The plugin host that a Java developer would write: a URLClassLoader for each jar, and a collection to unload it.
+ *
+ * <p>HotSpot must not inline these methods. A running method holds every class that is compiled into it, so a
+ * {@code serve} with a plugin's code inside would wait for ever for that plugin to go.
+ */
 class Plugins {
     private record Loaded(URLClassLoader loader, List<Constructor<? extends BootSpi>> providers, Plugin handler) {}
 
@@ -49,10 +54,14 @@ class Plugins {
             case "/plugins":
                 return bytes(list());
             default:
-                int end = path.indexOf('/', "/p/".length());
-                Request request = Request.of(method, path.substring(end)).withBody(body);
-                return loaded.get(path.substring("/p/".length(), end)).handler().handle(request).body();
+                return handle(method, path, body);
         }
+    }
+
+    private byte[] handle(String method, String path, byte[] body) throws Exception {
+        int end = path.indexOf('/', "/p/".length());
+        Request request = Request.of(method, path.substring(end)).withBody(body);
+        return loaded.get(path.substring("/p/".length(), end)).handler().handle(request).body();
     }
 
     private String list() {
@@ -87,12 +96,12 @@ class Plugins {
     private void unload(String name) throws IOException {
         WeakReference<ClassLoader> loader = drop(name);
         System.gc();
-        // HotSpot holds a class for as long as it is compiling one of its methods.
-        for (int retry = 0; !loader.refersTo(null); retry++) {
-            if (retry == 200) {
+        // HotSpot holds a class during any compilation that has seen it, and each collection holds up the compiler.
+        for (long pause = 1_000_000; !loader.refersTo(null); pause *= 2) {
+            if (pause > 10_000_000_000L) {
                 throw new IllegalStateException(name + " is still held");
             }
-            LockSupport.parkNanos(1_000_000);
+            LockSupport.parkNanos(pause);
             System.gc();
         }
     }

@@ -22,6 +22,9 @@ public final class Witness implements BootSpi, Plugin {
         if (System.getProperties().remove(KEY) instanceof WeakReference<?> offered) {
             watched = offered;
         }
+        if (request.path().equals("/collect")) {
+            System.gc();
+        }
         return Response.text(watched.refersTo(null) ? "collected" : "held");
     }
 }
