@@ -115,6 +115,13 @@ JNINativeInterface_ make_jni_table() {
   return table;
 }
 
+// Not a lambda, whose return address would be that of its own thunk unless the compiler inlines it.
+jobject new_global_ref(JNIEnv* env, jobject reference) {
+  jobject global = new_root_ref<new_global_root>(env, reference);
+  if (global != nullptr) note_global_reference(handle_of(global).cell(), __builtin_return_address(0));
+  return global;
+}
+
 }  // namespace
 
 jobject new_local_ref(Thread& thread, Object* object) {
@@ -139,11 +146,7 @@ void add_reference_functions(JNINativeInterface_& table) {
   table.EnsureLocalCapacity = ensure_local_capacity;
   table.PushLocalFrame = push_local_frame;
   table.PopLocalFrame = pop_local_frame;
-  table.NewGlobalRef = [](JNIEnv* env, jobject reference) {
-    jobject global = new_root_ref<new_global_root>(env, reference);
-    if (global != nullptr) note_global_reference(handle_of(global).cell(), __builtin_return_address(0));
-    return global;
-  };
+  table.NewGlobalRef = new_global_ref;
   table.DeleteGlobalRef = [](JNIEnv* env, jobject reference) {
     forget_global_reference(handle_of(reference).cell());
     delete_root_ref<delete_global_root>(env, reference);
