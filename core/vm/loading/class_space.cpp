@@ -1,6 +1,10 @@
 // Blocks are reused only at their own size and never merged, so a stale ClassId still points at a block's start.
 #include "core/vm/loading/class_space.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include <cstring>
 #include <unordered_map>
 #include <utility>
@@ -32,6 +36,13 @@ RecordBlock& block_of(const Class* type) {
   return const_cast<RecordBlock*>(reinterpret_cast<const RecordBlock*>(type))[-1];
 }
 
+// Lets ASan report the use of a freed record, as it does that of a freed arena.
+void set_poisoned([[maybe_unused]] RecordBlock& block, [[maybe_unused]] bool poisoned) {
+#ifdef __SANITIZE_ADDRESS__
+  (poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region)(&block + 1, block.size - sizeof block);
+#endif
+}
+
 }  // namespace
 
 bool initialize_class_space() { return map_pages(kHeapBase - kClassSpaceBase, kClassSpaceBase) != nullptr; }
@@ -44,6 +55,7 @@ void* allocate_class_record(std::size_t size) {
   RecordBlock* block = nullptr;
   if (RecordBlock*& free = space.free_blocks[size]; free != nullptr) {
     block = std::exchange(free, free->next_free);
+    set_poisoned(*block, false);
     std::memset(static_cast<void*>(block + 1), 0, size - sizeof(RecordBlock));
   } else if (space.top + size <= kHeapBase) {
     block = reinterpret_cast<RecordBlock*>(std::exchange(space.top, space.top + size));
@@ -57,6 +69,8 @@ void free_class_record(Class& type) {
   type.home->record_bytes -= block.size;
   if (block.live.exchange(false)) {
     const std::lock_guard lock{hierarchy_mutex()};
+    // Its subclasses go with it, and must not look at it when their turn comes.
+    for (Class* below = type.first_subclass; below != nullptr; below = below->next_sibling) below->super = nullptr;
     if (type.next_sibling != nullptr) type.next_sibling->previous_sibling = type.previous_sibling;
     if (type.previous_sibling != nullptr) {
       type.previous_sibling->next_sibling = type.next_sibling;
@@ -66,6 +80,7 @@ void free_class_record(Class& type) {
   }
   ClassSpace& space = class_space();
   const std::lock_guard lock{space.mutex};
+  set_poisoned(block, true);
   block.next_free = std::exchange(space.free_blocks[block.size], &block);
 }
 
