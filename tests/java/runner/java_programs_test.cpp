@@ -38,6 +38,8 @@ const Mode kInterpreter{"interpreter", {"-Xint"}};
 const Mode kDefault{"default", {}};
 const Mode kEagerJit{"eager JIT", {"-Xjarhost:jit-eager"}};
 const Mode kDeoptimizing{"deoptimising at random", {"-Xjarhost:jit-stress=300"}};
+// Unlike the eager one, this compiles in the background, and so races with the program.
+const Mode kHastyJit{"hasty JIT", {"-Xjarhost:jit-quick-calls=5,jit-full-calls=60"}};
 const Mode kGcStress{"GC stress", {"-Xjarhost:gc-stress=500", "-Xjarhost:verify-heap"}};
 
 std::set<fs::path> java_files(const fs::path& folder) {
@@ -66,7 +68,7 @@ std::vector<Program> cases() {
     programs.push_back({name,
                         directive(file, "options") + java_case(name) + directive(file, "arguments"),
                         exit_code.empty() ? 0 : std::stoi(exit_code[0]),
-                        {kInterpreter, kDefault, kEagerJit, kDeoptimizing}});
+                        {kInterpreter, kDefault, kEagerJit, kHastyJit, kDeoptimizing}});
     if (directive(file, "stress").empty()) programs.back().modes.push_back(kGcStress);
   }
   return programs;
