@@ -6,6 +6,7 @@ option(JARHOST_BUILD_VM "Build the built-in JVM" ON)
 option(JARHOST_BUILD_TESTS "Build the tests" OFF)
 option(JARHOST_BUILD_BENCH "Build the benchmarks and the peers they compare with" OFF)
 option(JARHOST_UNITY "Compile each folder in batches: a quicker clean build, a slower edit cycle" ON)
+set(JARHOST_SANITIZE "" CACHE STRING "address (ASan and UBSan, on host and VM) or thread (TSan, on the host)")
 
 include(cmake/Toolchain.cmake)
 include(cmake/Jdk.cmake)
@@ -27,6 +28,8 @@ endif()
 if(JARHOST_BUILD_VM)
   add_subdirectory(core/vm)
 endif()
+
+include(cmake/Sanitizers.cmake)
 
 if(JARHOST_BUILD_TESTS)
   add_subdirectory(tests/e2e)

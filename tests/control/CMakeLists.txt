@@ -14,7 +14,8 @@ function(jarhost_add_control_test name group)
   add_test(NAME Control.${name}
            COMMAND "${JARHOST_JDK}/bin/java" "-XXaltjvm=$<TARGET_FILE_DIR:jarhost_jvm>" -Xmx128m ${ARGN}
                    -Djava.library.path=${CMAKE_CURRENT_BINARY_DIR} -cp checks.jar driver.Main ${group})
-  set_tests_properties(Control.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "JAVA_HOME=${JARHOST_JDK}")
+  set_tests_properties(Control.${name} PROPERTIES TIMEOUT 600
+                       ENVIRONMENT "JAVA_HOME=${JARHOST_JDK};LD_PRELOAD=${JARHOST_VM_PRELOAD}")
 endfunction()
 
 foreach(group IN ITEMS Threads Calls Resources Husks Limits)
@@ -22,3 +23,6 @@ foreach(group IN ITEMS Threads Calls Resources Husks Limits)
 endforeach()
 jarhost_add_control_test(HusksUnderGcStress Husks -Xjarhost:gc-stress=200)
 jarhost_add_control_test(Cycles Cycles)
+jarhost_add_control_test(Compiling Compiling -Xjarhost:jit-quick-calls=5,jit-full-calls=60)
+jarhost_add_control_test(CompilingEagerly Compiling -Xjarhost:jit-eager)
+jarhost_add_control_test(CompilingUnderStress Compiling -Xjarhost:jit-stress=300,gc-stress=5000)

@@ -16,7 +16,7 @@ add_executable(jarhost_java_tests)
 jarhost_add_folders(jarhost_java_tests runner)
 target_link_libraries(jarhost_java_tests PRIVATE jarhost_e2e_harness)
 target_compile_definitions(jarhost_java_tests PRIVATE
-  "JARHOST_VM_FOLDER=\"$<TARGET_FILE_DIR:jarhost_jvm>\""
+  "JARHOST_VM_FOLDER=\"$<TARGET_FILE_DIR:jarhost_jvm>\"" "JARHOST_VM_PRELOAD=\"${JARHOST_VM_PRELOAD}\""
   "JARHOST_TEST_SOURCES=\"${PROJECT_SOURCE_DIR}/tests\"" "JARHOST_JAVA_TESTS=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 add_dependencies(jarhost_java_tests jarhost_jvm native_cases java_cases java_workloads)
 gtest_discover_tests(jarhost_java_tests DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)

@@ -14,6 +14,12 @@
 namespace jarhost::vm {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::uintptr_t kAddressLimit = 0x7fe0'0000;  // ASan's shadow memory begins just above.
+#else
+constexpr std::uintptr_t kAddressLimit = kHeapLimit;
+#endif
+
 constexpr std::size_t kSmallestHeap = 4 * kMiB;
 constexpr std::size_t kFirstYoungSize = 5 * kMiB;
 constexpr std::size_t kLargestYoungSize = 640 * kMiB;
@@ -58,12 +64,12 @@ bool Sizing::initialize() {
   const std::size_t wanted =
       vm_options.max_heap != 0 ? vm_options.max_heap : std::max(usable_memory() / 4, vm_options.initial_heap);
   most_young_ = vm_options.young_size != 0 ? std::max(vm_options.young_size, kMiB / 4) : kLargestYoungSize;
-  most_young_ = std::min({most_young_, std::max(wanted, kSmallestHeap) / 2, (kHeapLimit - kHeapBase) / 4});
+  most_young_ = std::min({most_young_, std::max(wanted, kSmallestHeap) / 2, (kAddressLimit - kHeapBase) / 4});
   const std::size_t eden_size = align_up(most_young_, kSpaceAlignment);
   const std::size_t survivor_size = align_up(most_young_ * kMostSurvivorParts / 10, kSpaceAlignment);
   // Addresses beyond the maximum: for the gaps that promotion leaves, and for reporting that the heap is full.
   const std::size_t slack = align_up(16 * kMiB + most_young_ / 8, kSpaceAlignment);
-  const std::size_t addressable = kHeapLimit - kHeapBase - eden_size - 2 * survivor_size - slack - kSpaceAlignment;
+  const std::size_t addressable = kAddressLimit - kHeapBase - eden_size - 2 * survivor_size - slack - kSpaceAlignment;
   max_heap_ = align_up(std::clamp(wanted, kSmallestHeap, addressable), kSpaceAlignment);
 
   least_young_ = std::min(most_young_, std::max(kFirstYoungSize, vm_options.initial_heap / 3));

@@ -6,6 +6,18 @@
 #include <iostream>
 
 namespace jarhost::e2e {
+namespace {
+
+// A server may be killed, or meet its fault after the last request, so its exit code would not tell.
+void expect_no_sanitizer_report(const Process* server) {
+  if (server == nullptr) return;
+  const std::string errors = server->err();
+  for (const std::string_view sign : {"Sanitizer: ", ": runtime error: "}) {
+    EXPECT_EQ(errors.find(sign), std::string::npos) << errors;
+  }
+}
+
+}  // namespace
 
 std::string jvm_under_test() {
   const char* choice = std::getenv("JARHOST_TEST_JVM");
@@ -17,6 +29,7 @@ testing::Matcher<const Reply&> Answers(int status, const std::string& part) {
 }
 
 Server::~Server() {
+  expect_no_sanitizer_report(process_.get());
   if (!process_ || (!testing::Test::HasFailure() && std::uncaught_exceptions() == 0)) return;
   const std::string text = output();
   std::cerr << "---- the server's output ----\n"
@@ -41,6 +54,7 @@ void Server::launch(const Arguments& arguments, const Environment& environment) 
   Command serve = command(arguments, environment);
   serve.arguments.insert(serve.arguments.begin() + 1, "serve");
   serve.environment.insert({{"JARHOST_PORT", "0"}, {"JARHOST_JVM", jvm_under_test()}});
+  expect_no_sanitizer_report(process_.get());
   process_.reset();
   process_ = std::make_unique<Process>(serve);
 }

@@ -11,7 +11,8 @@ inline Arguments operator+(Arguments first, const Arguments& second) {
 
 // The JDK's own launcher, with our libjvm.so dropped in.
 inline Command our_java(const Arguments& arguments) {
-  return {Arguments{in_jdk("bin/java"), "-XXaltjvm=" JARHOST_VM_FOLDER} + arguments, {{"JAVA_HOME", in_jdk()}}};
+  return {Arguments{in_jdk("bin/java"), "-XXaltjvm=" JARHOST_VM_FOLDER} + arguments,
+          {{"JAVA_HOME", in_jdk()}, {"LD_PRELOAD", JARHOST_VM_PRELOAD}}};
 }
 
 // The end of a command line that runs a class of tests/java.
