@@ -10,6 +10,9 @@
 
 namespace jarhost::vm {
 
+// From this class-file version on, only an initialiser may assign a final field.
+inline constexpr std::uint16_t kFirstVersionWithStrictFinals = 53;
+
 struct SwitchCase {
   std::int32_t key;
   std::int32_t target;

@@ -1,7 +1,7 @@
 // Links an instruction when it first runs: resolves what it names, and picks its quick form.
 #include <mutex>
 
-#include "core/vm/classfile/opcodes.hpp"
+#include "core/vm/classfile/bytecode.hpp"
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/jdk/method_handles.hpp"
 #include "core/vm/loading/linking.hpp"
@@ -19,7 +19,6 @@ Op link_constant(Thread& thread, Class& from, ConstantInsn& insn) {
 }
 
 void check_final_store(Thread& thread, const Method& method, const Field& field) {
-  constexpr u16 kFirstStrictVersion = 53;
   const char* kind = field.is_static() ? "static" : "non-static";
   const std::string_view initializer = field.is_static() ? "<clinit>" : "<init>";
   if (field.holder != method.holder) {
@@ -28,7 +27,7 @@ void check_final_store(Thread& thread, const Method& method, const Field& field)
               "Update to {} final field {}.{} attempted from a different class ({}) than the field's declaring class",
               kind, field.holder->java_name(), field.name, method.holder->java_name()));
   }
-  if (method.name != initializer && method.holder->pool.major_version() >= kFirstStrictVersion) {
+  if (method.name != initializer && method.holder->pool.major_version() >= kFirstVersionWithStrictFinals) {
     raise(thread, JavaError::IllegalAccess,
           fmt::format(
               "Update to {} final field {}.{} attempted from a different method ({}) than the initializer method {} ",

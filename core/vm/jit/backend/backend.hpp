@@ -39,22 +39,6 @@ void invalidate_code(CompiledMethod& compiled);
 
 std::size_t code_cache_bytes();
 
-// A C function that stands in for a method of the JDK, as a CallLeaf with the same arguments.
-struct Routine {
-  std::string_view holder;
-  std::string_view name;
-  std::string_view descriptor;
-  const void* function;
-  bool reads_only;
-  // Bit n: argument n (the receiver is 0) is checked for null first.
-  u8 non_null_arguments;
-  // It returns a Long, which is kDeclined if it has done nothing and the method itself must run; else the result.
-  bool may_decline;
-};
-inline constexpr i64 kDeclined = INT64_MIN;
-// Those that this processor can run.
-std::span<const Routine> routines();
-
 // The rest is the driver's, for the backend to call.
 
 // In Java state, before the frames are rebuilt; reaches no safepoint. For Exception, the site is the innermost frame's.

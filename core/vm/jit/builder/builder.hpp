@@ -164,6 +164,7 @@ class Builder : public Emitter {
   Frame* frame_ = nullptr;
   std::unordered_map<const Code*, const Graph*> flows_;
   std::unordered_map<const char*, Type> declared_types_;
+  std::unordered_map<const Class*, bool> has_late_finals_;
 };
 
 // Whether `New` can make one.

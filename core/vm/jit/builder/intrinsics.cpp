@@ -1,4 +1,4 @@
-// Methods of the JDK that become a few nodes, or a call of one of the backend's routines.
+// Methods of the JDK that become a few nodes, or a call of a routine.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -6,8 +6,8 @@
 
 #include "core/vm/jdk/known.hpp"
 #include "core/vm/jdk/natives/callers.hpp"
-#include "core/vm/jit/backend/backend.hpp"
 #include "core/vm/jit/builder/builder.hpp"
+#include "core/vm/jit/routines/routines.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/runtime/monitors.hpp"
 
@@ -353,8 +353,7 @@ Node* call_routine(Builder& b, const Routine& routine, Method& method, Arguments
     if ((routine.non_null_arguments >> i & 1) != 0) b.require_non_null(arguments[i]);
   }
   const Kind kind = widened(method.result);
-  const bool takes_references = std::ranges::count(arguments, Kind::Reference, &Node::kind) != 0;
-  const u16 flags = !routine.reads_only ? 0 : takes_references || arguments.empty() ? kReadsOnly : kImmutable;
+  const u16 flags = routine.effects == Effects::None ? kImmutable : routine.effects == Effects::Reads ? kReadsOnly : 0;
   Node* answer = b.call_leaf(routine.function, routine.may_decline ? Kind::Long : kind, arguments, flags);
   if (!routine.may_decline) return answer;
   const Emitter::Fork sides = b.branch({Cond::Eq, answer, b.long_constant(kDeclined)}, 0.001F);
@@ -398,12 +397,12 @@ Node* Builder::call_leaf(const void* function, Kind result, std::span<Node* cons
 
 Node* expand_intrinsic(Builder& builder, Method& method, Arguments arguments) {
   static const auto& intrinsics = *new MethodTable<Intrinsic>{kIntrinsics};
-  static const auto& backend_routines = *new MethodTable<Routine>{routines()};
+  static const auto& known_routines = *new MethodTable<Routine>{routines()};
   if (const Intrinsic* intrinsic = intrinsics.find(method)) {
     if (Node* result = intrinsic->expand(builder, method, arguments)) return result;
     if (!builder.is_reachable()) return builder.null();
   }
-  if (const Routine* routine = backend_routines.find(method)) return call_routine(builder, *routine, method, arguments);
+  if (const Routine* routine = known_routines.find(method)) return call_routine(builder, *routine, method, arguments);
   return method.holder->name == kUnsafeClass ? expand_unsafe_access(builder, method, arguments) : nullptr;
 }
 

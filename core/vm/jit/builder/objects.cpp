@@ -1,6 +1,7 @@
 // Allocation, fields, arrays and type checks.
 #include <algorithm>
 
+#include "core/vm/classfile/bytecode.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 #include "core/vm/loading/loading.hpp"
@@ -34,6 +35,23 @@ bool has_trusted_finals(const Class& type) {
 
 bool is_call_site_target(const Field& field) {
   return field.name == "target" && field.holder->name == "java/lang/invoke/CallSite";
+}
+
+// Before Java 9 any of a class's own methods may do so, and some compilers of other languages make use of that.
+bool assigns_static_finals_late(const Class& type) {
+  if (type.pool.major_version() >= kFirstVersionWithStrictFinals) return false;
+  for (const Method& method : type.methods) {
+    const auto code = method.is_class_initializer() ? std::nullopt : code_attribute(type.pool, method.attributes);
+    for (u32 bci = 0; code && bci < code->bytes.size();) {
+      const Instruction instruction = decode_instruction(code->bytes, bci);
+      bci = instruction.next_bci();
+      if (instruction.opcode != vm::Opcode::Putstatic) continue;
+      const MemberRef target = type.pool.member_ref(instruction.index);
+      const Field* field = type.declared_field(target.name, target.descriptor);
+      if (field != nullptr && field->is(kAccFinal)) return true;
+    }
+  }
+  return false;
 }
 
 u16 flags_of(const Field& field) {
@@ -149,7 +167,13 @@ Node* Builder::static_base(const Field& field) {
 }
 
 Address Builder::field_address(Node* object, const Field& field) {
-  return {object, nullptr, field.offset, field.kind, flags_of(field), &field};
+  u16 flags = flags_of(field);
+  if (flags == kImmutable) {
+    const auto [late, is_new] = has_late_finals_.try_emplace(field.holder);
+    if (is_new) late->second = assigns_static_finals_late(*field.holder);
+    if (late->second) flags = 0;
+  }
+  return {object, nullptr, field.offset, field.kind, flags, &field};
 }
 
 Node* Builder::load_field(Node* object, const Field& field) {

@@ -75,9 +75,10 @@ class Hoister {
     return state_ != nullptr && !has_failed({state_->code, state_->pc, reason});
   }
 
+  // A test of a class is a test of its object, even if the class itself stays in the loop.
   void pin(const Node* node) {
-    if (!is_invariant(node) || node->is(kFloating) || is_pinned(node)) return;
-    pinned_.push_back(node);
+    if (node->is(kFloating) || is_pinned(node)) return;
+    if (is_invariant(node)) pinned_.push_back(node);
     if (node->op == Opcode::ClassOf || (node->op == Opcode::Load && node->in(0)->is_constant()))
       pin(node->inputs.back());
   }
@@ -116,6 +117,8 @@ class Hoister {
       case Opcode::Guard: return may_guard(Reason::Hoisted) && node.site->reason != Reason::Leaves;
       case Opcode::ClassOf:
       case Opcode::ArrayLength: return is_free();
+      // Else a pinned object could be read under another name.
+      case Opcode::Select: return node.kind != Kind::Reference || is_free();
       case Opcode::Div:
       case Opcode::Rem: return node.in(1)->is_constant() && node.in(1)->value != 0;
       case Opcode::CallLeaf: return node.has(kImmutable);

@@ -218,7 +218,7 @@ void add_digest_routines(RoutineTable& table) {
     table.add<update_crc32c>("java/util/zip/CRC32C", "updateBytes", "(I[BII)I", Reads);
     table.add<update_crc32>("java/util/zip/CRC32", "updateBytes0", "(I[BII)I", Reads);
     table.add<update_crc32_at>("java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", Reads);
-    table.add<update_crc32_by>("java/util/zip/CRC32", "update", "(II)I", Reads);
+    table.add<update_crc32_by>("java/util/zip/CRC32", "update", "(II)I", None);
   }
 }
 

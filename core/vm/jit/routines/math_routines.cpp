@@ -29,14 +29,14 @@ T fused_multiply_add(T a, T b, T c) {
 
 void add_math_routines(RoutineTable& table) {
   constexpr std::string_view kMath = "java/lang/Math";
-  table.add<c_function<::sin>>(kMath, "sin", "(D)D", Effects::Reads);
-  table.add<c_function<::cos>>(kMath, "cos", "(D)D", Effects::Reads);
-  table.add<c_function<::tan>>(kMath, "tan", "(D)D", Effects::Reads);
-  table.add<c_function<::exp>>(kMath, "exp", "(D)D", Effects::Reads);
-  table.add<c_function<::log>>(kMath, "log", "(D)D", Effects::Reads);
-  table.add<fused_multiply_add<double>>(kMath, "fma", "(DDD)D", Effects::Reads);
-  table.add<fused_multiply_add<float>>(kMath, "fma", "(FFF)F", Effects::Reads);
-  table.add<java_power>(kMath, "pow", "(DD)D", Effects::Reads);
+  table.add<c_function<::sin>>(kMath, "sin", "(D)D", Effects::None);
+  table.add<c_function<::cos>>(kMath, "cos", "(D)D", Effects::None);
+  table.add<c_function<::tan>>(kMath, "tan", "(D)D", Effects::None);
+  table.add<c_function<::exp>>(kMath, "exp", "(D)D", Effects::None);
+  table.add<c_function<::log>>(kMath, "log", "(D)D", Effects::None);
+  table.add<fused_multiply_add<double>>(kMath, "fma", "(DDD)D", Effects::None);
+  table.add<fused_multiply_add<float>>(kMath, "fma", "(FFF)F", Effects::None);
+  table.add<java_power>(kMath, "pow", "(DD)D", Effects::None);
 }
 
 }  // namespace jarhost::vm::jit

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "core/vm/heap/object.hpp"
-#include "core/vm/jit/backend/backend.hpp"
+#include "core/vm/jit/routines/routines.hpp"
+#include "core/vm/loading/class.hpp"
+#include "core/vm/runtime/thread.hpp"
 
 namespace jarhost::vm::jit {
 
@@ -36,8 +38,6 @@ struct Outcome {
 inline constexpr Outcome kDecline{kDeclined};
 inline constexpr Outcome kDone{0};
 
-enum class Effects : u8 { Reads, Writes };
-
 struct RoutineTable {
   std::vector<Routine> routines;
   std::vector<Builtin> builtins;
@@ -48,8 +48,8 @@ struct RoutineTable {
       unsigned position = 0;
       u8 non_null = 0;
       ((non_null |= std::is_base_of_v<Instance, Args> ? 1U << position : 0, ++position), ...);
-      routines.push_back({holder, name, descriptor, reinterpret_cast<const void*>(Function), effects == Effects::Reads,
-                          non_null, std::is_same_v<Result, Outcome>});
+      routines.push_back({holder, name, descriptor, reinterpret_cast<const void*>(Function), effects, non_null,
+                          std::is_same_v<Result, Outcome>});
       builtins.push_back([](Thread& thread, Slot* arguments) {
         return call<Result, Args...>(Function, thread, arguments, std::index_sequence_for<Args...>{});
       });

@@ -1,0 +1,97 @@
+// stress: no
+package jit;
+
+import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static support.Show.*;
+
+import java.nio.ByteBuffer;
+import java.util.function.IntSupplier;
+import java.util.function.IntToLongFunction;
+import java.util.zip.CRC32;
+import support.Forge;
+
+/** Reads that look as if they could be made earlier, or only once, and cannot. */
+public class MovedReads {
+    static final int CALLS = 6000;
+    static final Cell SPARE = new Cell();
+
+    static class Cell {
+        int value = 3;
+        Cell next;
+    }
+
+    static class Other {
+        long bits = -1;  // As a reference, this lies beyond any heap.
+    }
+
+    /** Only the test for null makes the chosen one safe to read. */
+    static int choiceUnderATest(Cell maybe, boolean which) {
+        int sum = 0;
+        for (int i = 0; i < 40; i++) {
+            if (maybe != null) sum += (which ? maybe : SPARE).value;
+            sum ^= i;
+        }
+        return sum;
+    }
+
+    /** The type test is rare in the outer loop, and the read that it protects is rare in the inner one alone. */
+    static int readUnderARareTest(Object thing) {
+        if (thing == null) return 0;
+        int sum = 0;
+        for (int i = 0; i < 16; i++) {
+            if (i % 8 != 0 || !(thing instanceof Cell cell)) continue;
+            for (int j = 0; j < 160; j++) {
+                if (j % 8 == 0) sum += cell.next.value + i;
+                sum ^= j;
+            }
+        }
+        return sum;
+    }
+
+    static long checksumsOfChangingMemory(ByteBuffer buffer) {
+        long sum = 0;
+        for (int i = 0; i < 4; i++) {
+            CRC32 first = new CRC32();
+            first.update(buffer.clear());
+            buffer.put(0, (byte) (buffer.get(0) + 1));
+            CRC32 second = new CRC32();
+            second.update(buffer.clear());
+            sum += first.getValue() == second.getValue() ? 1_000_000 : first.getValue() & 0xff;
+        }
+        return sum;
+    }
+
+    /** Before Java 9, any of a class's methods may assign its static finals. */
+    static IntSupplier countsInAStaticFinal() throws Exception {
+        byte[] bytes = Forge.assemble(V1_8, ACC_PUBLIC, "Counter", Forge.OBJECT, writer -> {
+            writer.visitField(ACC_STATIC | ACC_FINAL, "count", "I", null, null);
+            Forge.method(writer, ACC_PUBLIC, "getAsInt", "()I", code -> {
+                code.visitFieldInsn(GETSTATIC, "Counter", "count", "I");
+                code.visitInsn(ICONST_1);
+                code.visitInsn(IADD);
+                code.visitInsn(DUP);
+                code.visitFieldInsn(PUTSTATIC, "Counter", "count", "I");
+                code.visitInsn(IRETURN);
+            });
+        }, "java/util/function/IntSupplier");
+        return (IntSupplier) new Forge().define("Counter", bytes).getConstructor().newInstance();
+    }
+
+    static void repeat(String label, IntToLongFunction call) {
+        long sum = 0;
+        for (int i = 0; i < CALLS; i++) sum += call.applyAsLong(i);
+        print(label, sum);
+    }
+
+    public static void main(String[] args) throws Exception {
+        Cell cell = new Cell();
+        cell.next = new Cell();
+        Other other = new Other();
+        ByteBuffer buffer = ByteBuffer.allocateDirect(64);
+        IntSupplier counter = countsInAStaticFinal();
+        repeat("a choice under a test", i -> choiceUnderATest(i % 5 == 0 ? null : cell, i % 2 == 0));
+        repeat("a read under a rare test", i -> readUnderARareTest(i % 5 == 0 ? other : cell));
+        repeat("checksums of changing memory", i -> checksumsOfChangingMemory(buffer));
+        repeat("a static final that is assigned late", i -> counter.getAsInt());
+    }
+}
