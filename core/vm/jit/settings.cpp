@@ -44,21 +44,12 @@ void apply_setting(std::string_view option) {
   }
 }
 
-void apply_settings(std::string_view list) {
-  for (std::size_t start = 0; start < list.size();) {
-    const std::size_t end = std::min(list.find(',', start), list.size());
-    apply_setting(list.substr(start, end - start));
-    start = end + 1;
-  }
-}
-
 }  // namespace
 
 void read_settings() {
   constexpr std::string_view kPrefix = "-Xjarhost:";
-  if (const char* list = std::getenv("JARHOST_VM")) apply_settings(list);
   for (const std::string_view argument : vm_options.arguments) {
-    if (argument.starts_with(kPrefix)) apply_settings(argument.substr(kPrefix.size()));
+    if (argument.starts_with(kPrefix)) apply_setting(argument.substr(kPrefix.size()));
   }
   settings.enabled = vm_options.jit;
 }

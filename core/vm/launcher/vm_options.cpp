@@ -179,6 +179,10 @@ bool apply_option_with_value(std::string_view option) {
 }
 
 void apply_option(std::string_view option, bool ignore_unknown) {
+  if (const auto tools = after_prefix(option, "-Xjarhost:"); tools && tools->find(',') != std::string_view::npos) {
+    for (const std::string& tool : split_list(*tools, ',')) apply_option("-Xjarhost:" + tool, ignore_unknown);
+    return;
+  }
   // What the launcher adds is not the user's.
   if (!option.starts_with("-Djava.class.path=") && !option.starts_with("-Dsun.java.")) {
     vm_options.arguments.emplace_back(option);
@@ -265,9 +269,8 @@ void add_vm_properties() {
 }  // namespace
 
 std::optional<std::string> apply_vm_options(const JavaVMInitArgs& arguments) try {
-  for (const std::string& tool : split_list(environment_variable("JARHOST_VM"), ',')) {
-    apply_option("-Xjarhost:" + tool, false);
-  }
+  if (const std::string tools{environment_variable("JARHOST_VM")}; !tools.empty())
+    apply_option("-Xjarhost:" + tools, false);
   apply_options_from("JAVA_TOOL_OPTIONS");
   for (const JavaVMOption& option : std::span{arguments.options, static_cast<std::size_t>(arguments.nOptions)}) {
     const std::string_view text = option.optionString;
