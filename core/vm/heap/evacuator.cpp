@@ -1,7 +1,9 @@
 #include "core/vm/heap/evacuator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <mutex>
 
 #include "core/vm/heap/discovered_references.hpp"
 #include "core/vm/heap/object_slots.hpp"
@@ -11,6 +13,7 @@ namespace jarhost::vm {
 namespace {
 
 constexpr std::size_t kCopyBufferSize = 32 * kKiB;
+constexpr std::size_t kLargestRacedFor = kCopyBufferSize / 32;
 // A longer run of slots waits as a whole, which bounds the stack.
 constexpr std::ptrdiff_t kSlotsAtOnce = 256;
 
@@ -86,12 +89,14 @@ bool MovingRange::follow(Ref& cell) const {
 }
 
 // An object is copied before it is claimed. The loser of a race leaves its copy behind as garbage, which is whole.
-[[gnu::always_inline]] inline Ref Evacuator::evacuate(Ref ref) {
+[[gnu::always_inline]] inline Ref Evacuator::evacuate(Ref ref, bool has_turn) {
   Object* object = decode(ref);
   u64 header = header_of(object).load(std::memory_order_acquire);
   if (is_forwarded(header)) return forwardee(header);
   const Class& type = *class_at(ClassId{static_cast<u32>(header >> 32)});
   const std::size_t size = size_in_heap(object, type);
+  if (size > kLargestRacedFor && exchange_ != nullptr && !has_turn) [[unlikely]]
+    return evacuate_in_turn(ref);
   const auto take = [&](Space & space, Buffer & buffer) __attribute__((always_inline)) {
     return buffer.end - buffer.top >= size ? std::exchange(buffer.top, buffer.top + size)
                                            : take_slowly(space, buffer, size);
@@ -131,6 +136,13 @@ bool MovingRange::follow(Ref& cell) const {
   if (is_reference_layout(type.layout)) [[unlikely]]
     meet_reference(copy);
   return encode(copy);
+}
+
+// Every thread might else lose a race for each large array, and the old generation has no room for so many copies.
+[[gnu::noinline]] Ref Evacuator::evacuate_in_turn(Ref ref) {
+  static std::array<std::mutex, 61> turns;
+  const std::lock_guard lock{turns[static_cast<u32>(ref) % turns.size()]};
+  return evacuate(ref, true);
 }
 
 Ref Evacuator::evacuate_root(Ref ref) { return evacuate(ref); }

@@ -60,7 +60,8 @@ class Evacuator {
   };
 
   std::uintptr_t take_slowly(Space& space, Buffer& buffer, std::size_t size);
-  Ref evacuate(Ref ref);
+  Ref evacuate(Ref ref, bool has_turn = false);
+  Ref evacuate_in_turn(Ref ref);
   Ref evacuate_root(Ref ref);
   void push_slots(Ref* first, Ref* end);
   void meet_reference(Object* reference);
