@@ -72,7 +72,7 @@ i32 method_is_warm(Thread& thread, Code& code) {
 
 i32 loop_is_warm(Thread& thread, Code& code, LoopInsn& loop) {
   if (!settings.enabled) return kNeverAgain;
-  if (has_loop_code(code, loop)) return kRoundsToEnter;
+  if (has_loop_code(loop)) return kRoundsToEnter;
   const i32 rounds = settings.eager ? 10 : kRoundsToWarm;
   if (loop.iterations < static_cast<u32>(rounds)) return rounds;
   History& history = history_of(code);
@@ -80,14 +80,14 @@ i32 loop_is_warm(Thread& thread, Code& code, LoopInsn& loop) {
   history.is_warm = true;
   if (code.method->compiled == nullptr) request_compilation(thread, code, nullptr, tier_to_begin_with(code, history));
   if (settings.eager || loop.iterations >= kRoundsToReplace) request_compilation(thread, code, &loop, Tier::Full);
-  return has_loop_code(code, loop) ? kRoundsToEnter : rounds;
+  return has_loop_code(loop) ? kRoundsToEnter : rounds;
 }
 
 i32 quick_code_is_hot(Code* code, LoopInsn* loop) {
   Thread& thread = *current_thread();
   History& history = history_of(*code);
   history.countdown = settings.eager ? 100 : kCallsToWait * kCallWeight * 8;
-  if (loop != nullptr && has_loop_code(*code, *loop)) {
+  if (loop != nullptr && has_loop_code(*loop)) {
     loop->countdown = 0;
     return 1;
   }

@@ -30,7 +30,7 @@ MachineCodePtr generate_code(Graph& graph, Code& root, LoopInsn* loop);
 // one goes, and a frame of it keeps them alive. Null if the cache is full.
 CompiledMethod* install_code(MachineCodePtr code, std::span<Class* const> classes);
 
-bool has_loop_code(Code& code, const LoopInsn& loop);
+bool has_loop_code(const LoopInsn& loop);
 
 // In Java state; reaches no safepoint. Nothing enters the code again, but its frames run on. It may be retired already.
 void retire_code(CompiledMethod& compiled);

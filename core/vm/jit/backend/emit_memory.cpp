@@ -8,11 +8,8 @@ namespace jarhost::vm::jit {
 Xbyak::RegExp CodeEmitter::address_of(const Node& access) {
   if (access.op == Opcode::ClassOf) return address_of(access.in(0), nullptr, 0, offsetof(Object, class_id));
   if (access.op == Opcode::ArrayLength) return address_of(access.in(0), nullptr, 0, kArrayLengthOffset);
-  const std::size_t base = access.op == Opcode::Load                                                        ? 0
-                           : access.op == Opcode::CompareAndSwap || access.op == Opcode::CompareAndExchange ? 2
-                                                                                                            : 1;
-  return address_of(access.in(base), base + 1 < access.inputs.size() ? access.in(base + 1) : nullptr, access.shift,
-                    access.value);
+  const Address address = Address::of(access);
+  return address_of(address.base, address.index, address.shift, address.offset);
 }
 
 Xbyak::RegExp CodeEmitter::address_of(const Node* base, const Node* index, unsigned shift, i64 offset) {

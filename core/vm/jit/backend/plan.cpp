@@ -112,9 +112,8 @@ const Node* Plan::faulting_base(const Node& node) const {
   if (node.op == Opcode::ClassOf || node.op == Opcode::ArrayLength) {
     base = node.in(0);
   } else if (node.op == Opcode::Load || node.op == Opcode::Store) {
-    const std::size_t at = node.op == Opcode::Load ? 0 : 1;
-    const bool has_index = at + 1 < node.inputs.size() && node.in(at + 1) != nullptr;
-    if (!has_index && static_cast<u64>(node.value) < kPageSize) base = node.in(at);
+    const Address address = Address::of(node);
+    if (address.index == nullptr && static_cast<u64>(address.offset) < kPageSize) base = address.base;
   } else if (is_integer_comparison(node)) {
     for (const Node* input : node.inputs) {
       if (is_folded(input) && is_whole_load(*input)) base = faulting_base(*input);

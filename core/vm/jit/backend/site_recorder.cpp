@@ -23,7 +23,7 @@ SiteRecord SiteRecorder::describe(const Node& node) {
     site.blamed_insn = node.site->code->offset_of(node.site->insn) / alignof(Insn);
     return site;
   }
-  const bool repeats = node.op == Opcode::Poll || node.op == Opcode::New || node.op == Opcode::NewArray;
+  const bool repeats = node.op == Opcode::Poll || is_allocation(&node);
   site.resumption = repeats ? Resumption::Repeat : Resumption::After;
   site.unwinding = node.has(kUnwinds) ? Unwinding::Pop : Unwinding::Deoptimize;
   return site;

@@ -40,6 +40,6 @@ struct VectorLoop {
 // With the values where they are on entering `header`. It takes only registers from `free`.
 std::optional<VectorLoop> find_vector_loop(const Plan& plan, const Block& header, RegisterSet free);
 
-inline const Node* array_of_access(const Node& access) { return access.in(access.op == Opcode::Store ? 1 : 0); }
+inline const Node* array_of_access(const Node& access) { return Address::of(access).base; }
 
 }  // namespace jarhost::vm::jit

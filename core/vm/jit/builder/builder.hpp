@@ -106,14 +106,18 @@ class Builder : public Emitter {
   void enter_loop(const FlowBlock& block);
   void jump(const Insn* target);
   void fork(const Condition& condition);
+  void return_value(Node* value);
+  void poll();
+
+  // switches.cpp
   void choose(Node* key, std::span<const SwitchInsn::Case> cases, float others);
   void choose_by_table(Node* key, std::span<const SwitchInsn::Case> cases, float others);
   void take_case(const SwitchInsn::Case& taken);
-  void return_value(Node* value);
+
+  // exceptions.cpp
   void throw_value(Node* exception);
   // A check of the instruction itself, which raises `error`, a class of java.lang, when it fails.
   void check(const Condition& condition, std::string_view error);
-  void poll();
 
   // states.cpp
   FrameState* capture(Frame& frame, Insn* pc, FunctionRef<bool(u16)> is_live);
@@ -145,6 +149,8 @@ class Builder : public Emitter {
   Node* load_element(Node* array, Node* index, Kind kind);
   void store_element(Node* array, Node* index, Kind kind, Node* value);
   void check_stored_class(Node* array, Node* value);
+
+  // type_checks.cpp
   bool assume_non_null(Node* object, const TypeProfile* profile);
   Node* test_by_profile(Node* object, Node* type, const TypeProfile* profile, FunctionRef<Node*()> finish);
 
@@ -167,6 +173,8 @@ class Builder : public Emitter {
   std::unordered_map<const Class*, bool> has_late_finals_;
 };
 
+// A count of the profile, made never quite zero.
+inline float weight_of(u32 count) { return static_cast<float>(count) + 0.01F; }
 // Whether `New` can make one.
 bool is_plainly_allocated(const Class& type);
 // Among the instance fields of a class and its superclasses.

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "core/vm/jdk/known.hpp"
+#include "core/vm/heap/references.hpp"
 #include "core/vm/jdk/natives/callers.hpp"
 #include "core/vm/jit/builder/builder.hpp"
 #include "core/vm/jit/routines/routines.hpp"
@@ -52,9 +52,9 @@ Node* this_thread(Builder& b, Method& method, Arguments) {
 }
 
 Node* refers_to(Builder& b, Method&, Arguments arguments) {
-  static KnownField<Object*> referent{"java/lang/ref/Reference", "referent"};
-  return b.test(
-      {Cond::Eq, b.load({arguments[0], nullptr, referent.offset(), Kind::Reference, kOrdered | kRaw}), arguments[1]});
+  return b.test({Cond::Eq,
+                 b.load({arguments[0], nullptr, reference_referent.offset(), Kind::Reference, kOrdered | kRaw}),
+                 arguments[1]});
 }
 
 Node* mirror_of_object(Builder& b, Method&, Arguments arguments) { return b.mirror_of(b.class_of(arguments[0])); }

@@ -3,6 +3,7 @@
 #include <bit>
 #include <optional>
 
+#include "core/vm/interpreter/arithmetic.hpp"
 #include "core/vm/jit/ir/emitter.hpp"
 
 namespace jarhost::vm::jit {
@@ -17,8 +18,8 @@ std::optional<i64> evaluate_integer(Opcode op, Signed a, Signed b) {
     case Opcode::Sub: return a - b;
     case Opcode::Mul: return a * b;
     case Opcode::Neg: return -a;
-    case Opcode::Div: return b == 0 ? 0 : b == -1 ? -a : a / b;
-    case Opcode::Rem: return b == 0 || b == -1 ? 0 : a % b;
+    case Opcode::Div: return b == 0 ? 0 : java_divide(a, b);
+    case Opcode::Rem: return b == 0 ? 0 : java_remainder(a, b);
     case Opcode::And: return a & b;
     case Opcode::Or: return a | b;
     case Opcode::Xor: return a ^ b;

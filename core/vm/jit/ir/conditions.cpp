@@ -56,8 +56,6 @@ u8 outcomes_of_ranges(const Type& a, const Type& b) {
   return possible;
 }
 
-bool is_allocation(const Node* node) { return node->op == Opcode::New || node->op == Opcode::NewArray; }
-
 // Whether an instance of `a` may be one of `b`.
 bool may_overlap(const Class& a, const Class& b) {
   if (a.is_array() && b.is_array()) return a.kind == b.kind;

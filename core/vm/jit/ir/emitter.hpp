@@ -23,18 +23,6 @@ struct Condition {
   [[nodiscard]] Condition negated() const { return {opposite(cond), a, b, is_floating() && !or_unordered}; }
 };
 
-struct Address {
-  Node* base;
-  Node* index;
-  i64 offset;
-  Kind kind;
-  u16 flags = 0;
-  const Field* field = nullptr;
-  u8 shift = 0;
-
-  static Address of(const Node& access);
-};
-
 // Places in memory fall into 64 sets, so that accesses to different sets never overlap.
 using AliasSet = u64;
 inline constexpr AliasSet kAllMemory = ~AliasSet{0};
@@ -74,7 +62,6 @@ class Emitter {
   Node* binary(Opcode op, Node* a, Node* b) { return add(op, a->kind, {a, b}); }
   Node* binary(Opcode op, Node* a, i64 b);
   Node* narrow(Node* value, Kind kind);
-  Node* to_long(Node* value) { return add(Opcode::Convert, Kind::Long, {value}); }
   Node* test(Condition condition) { return add(conditional(Opcode::Test, Kind::Int, condition)); }
   Node* select(Condition condition, Node* x, Node* y) {
     return add(conditional(Opcode::Select, x->kind, condition, x, y));

@@ -117,6 +117,21 @@ struct Node {
   [[nodiscard]] Node* in(std::size_t index) const { return inputs[index]; }
 };
 
+inline bool is_allocation(const Node* node) { return node->op == Opcode::New || node->op == Opcode::NewArray; }
+
+// What a Load, a Store or an atomic node reaches.
+struct Address {
+  Node* base;
+  Node* index;
+  i64 offset;
+  Kind kind;
+  u16 flags = 0;
+  const Field* field = nullptr;
+  u8 shift = 0;
+
+  static Address of(const Node& access);
+};
+
 struct Loop {
   Block* header;          // Its first predecessor is the only one outside the loop.
   Block* last = nullptr;  // The loop is the blocks from the header to this one.

@@ -17,13 +17,13 @@ bool is_same_place(const Address& a, const Address& b) {
   return a.base == b.base && a.offset == b.offset && a.index == b.index && a.kind == b.kind && a.shift == b.shift;
 }
 
-bool is_new(const Node* node) { return node->op == Opcode::New || node->op == Opcode::NewArray; }
 bool is_older_than_any_new(const Node* node) { return node->op == Opcode::Parameter || node->op == Opcode::Object; }
 
 bool are_different_objects(const Node* a, const Node* b) {
   if (a == b) return false;
-  if (is_new(b)) std::swap(a, b);
-  return is_new(a) ? is_new(b) || is_older_than_any_new(b) : a->op == Opcode::Object && b->op == Opcode::Object;
+  if (is_allocation(b)) std::swap(a, b);
+  return is_allocation(a) ? is_allocation(b) || is_older_than_any_new(b)
+                          : a->op == Opcode::Object && b->op == Opcode::Object;
 }
 
 bool may_be_same_place(const Address& a, const Address& b) {
@@ -55,7 +55,6 @@ AliasSet written_by(const Node& node) {
     case Opcode::Load: return node.has(kOrdered) && !node.has(kRaw) ? kAllMemory : 0;
     case Opcode::ArrayCopy: return elements_of(node.access);
     case Opcode::CallLeaf: return node.has(kReadsOnly | kImmutable) ? 0 : kAllMemory;
-    case Opcode::Fence: return node.has(kFinal) ? 0 : kAllMemory;
     case Opcode::MonitorExit:
     case Opcode::KeepAlive:
     case Opcode::Count:

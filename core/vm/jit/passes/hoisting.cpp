@@ -1,25 +1,19 @@
-// Moves what does not change out of loops, and replaces the range checks of counters by checks before the loop.
+// Moves what does not change out of loops.
 //
 // Nothing records which test makes a load safe. So going through a loop in order, every test that stays pins the values
-// that it looks at, and nothing is loaded early through a pinned value. A moved guard may fail where the loop would not
-// have; then the method is compiled again without that.
+// that it looks at, and nothing is loaded early through a pinned value.
 #include <algorithm>
-#include <optional>
 #include <vector>
 
-#include "core/vm/jit/ir/order.hpp"
-#include "core/vm/jit/passes/loop_tests.hpp"
-#include "core/vm/jit/passes/passes.hpp"
+#include "core/vm/jit/ir/emitter.hpp"
+#include "core/vm/jit/passes/preheader.hpp"
 
 namespace jarhost::vm::jit {
 namespace {
 
-class Hoister {
+class Hoister : Preheader {
  public:
-  Hoister(Compilation& unit, const Loop& loop) : unit_(unit), loop_(loop), before_(*loop.header->predecessors[0]) {
-    for (const Node* node : before_.nodes) {
-      if (node->op == Opcode::Anchor) state_ = node->state;
-    }
+  Hoister(Compilation& unit, const Loop& loop) : Preheader(unit, loop) {
     for (const Block* block : blocks_of(unit.graph, loop)) {
       for (const Node* node : block->nodes) {
         written_ |= written_by(*node);
@@ -28,7 +22,7 @@ class Hoister {
     }
   }
 
-  void hoist() {
+  void run() {
     for (Block* block : blocks_of(unit_.graph, loop_)) {
       // Around calls, a value that is kept costs as much as loading it again.
       const bool is_frequent =
@@ -56,24 +50,8 @@ class Hoister {
     }
   }
 
-  void predicate_range_checks() {
-    if (!may_guard(Reason::Predicate)) return;
-    for (const LoopTest& test : tests_on_every_round(loop_)) {
-      if (test.node->op == Opcode::Guard && test.node->site->reason == Reason::Raises) continue;
-      for (Node* phi : loop_.header->phis) {
-        const std::optional<Counter> counter = as_counter(phi);
-        const std::optional<Condition> bound = with_first(test.holds, phi);
-        if (counter && bound && is_invariant(bound->b)) predicate(*counter, *bound, test);
-      }
-    }
-  }
-
  private:
-  [[nodiscard]] bool is_invariant(const Node* node) const { return !contains(loop_, node->block); }
   [[nodiscard]] bool is_pinned(const Node* node) const { return std::ranges::count(pinned_, node) != 0; }
-  [[nodiscard]] bool may_guard(Reason reason) const {
-    return state_ != nullptr && !has_failed({state_->code, state_->pc, reason});
-  }
 
   // A test of a class is a test of its object, even if the class itself stays in the loop.
   void pin(const Node* node) {
@@ -81,11 +59,6 @@ class Hoister {
     if (is_invariant(node)) pinned_.push_back(node);
     if (node->op == Opcode::ClassOf || (node->op == Opcode::Load && node->in(0)->is_constant()))
       pin(node->inputs.back());
-  }
-
-  void rebase_guard(Node& guard, Reason reason) {
-    guard.state = state_;
-    guard.site = unit_.zone.make<Site>(state_->code, state_->pc, reason);
   }
 
   // Whether the element's own range check is now before the loop.
@@ -134,76 +107,6 @@ class Hoister {
     }
   }
 
-  Node* emit(Opcode op, Kind kind, std::initializer_list<Node*> inputs) {
-    Node* node = unit_.make(op, kind, inputs);
-    insert_at_end(unit_.zone, before_, node);
-    return node;
-  }
-  Node* widen(Node* value) { return emit(Opcode::Convert, Kind::Long, {value}); }
-  Node* plus(Node* a, i64 b) { return emit(Opcode::Add, Kind::Long, {a, unit_.constant(Kind::Long, b)}); }
-  void require(Cond cond, Node* a, Node* b) {
-    Node* guard = emit(Opcode::Guard, Kind::Void, {a, b});
-    guard->cond = cond;
-    rebase_guard(*guard, Reason::Predicate);
-  }
-
-  // index = phi + the terms, if it has that form.
-  bool split_index(Node* index, const Node* phi, std::vector<Node*>& terms) const {
-    if (index == phi) return true;
-    if (index->op != Opcode::Add || terms.size() == 3) return false;
-    const u32 fixed = is_invariant(index->in(1)) ? 1 : 0;
-    terms.push_back(index->in(fixed));
-    return is_invariant(terms.back()) && split_index(index->in(1 - fixed), phi, terms);
-  }
-
-  // After the test, the counter lies between its start and its limit.
-  void predicate(const Counter& counter, const Condition& bound, const LoopTest& test) {
-    const bool rises = counter.step > 0;
-    if (rises ? bound.cond != Cond::Lt && bound.cond != Cond::Le : bound.cond != Cond::Gt && bound.cond != Cond::Ge)
-      return;
-    Node* last = nullptr;
-    for (Block* block : blocks_of(unit_.graph, loop_)) {
-      if (block->frequency < 0.25F * loop_.header->frequency || !dominates(test.after, block)) continue;
-      bool is_after_test = test.node->block != block;
-      block->nodes.remove_if([&](const Node* node) {
-        is_after_test |= node == test.node;
-        if (!is_after_test || node->op != Opcode::Guard || (node->cond != Cond::Below && node->cond != Cond::Above))
-          return false;
-        Node* length = node->in(node->cond == Cond::Below ? 1 : 0);
-        std::vector<Node*> terms;
-        if (!is_invariant(length) || !split_index(node->in(node->cond == Cond::Below ? 0 : 1), counter.phi, terms))
-          return false;
-        if (last == nullptr) {
-          last = plus(widen(bound.b), bound.cond == Cond::Lt ? -1 : bound.cond == Cond::Gt ? 1 : 0);
-          if (std::abs(i64{counter.step}) != 1 || bound.cond == Cond::Le || bound.cond == Cond::Ge) {
-            require(rises ? Cond::Le : Cond::Ge, bound.b,
-                    unit_.constant(Kind::Int, i64{rises ? INT32_MAX : INT32_MIN} - counter.step));
-          }
-        }
-        Node* start = widen(counter.start);
-        Node* end = last;
-        if (std::abs(i64{counter.step}) != 1) {
-          Node* span = emit(Opcode::Sub, Kind::Long, {last, start});
-          end = emit(Opcode::Sub, Kind::Long,
-                     {last, emit(Opcode::Rem, Kind::Long, {span, unit_.constant(Kind::Long, counter.step)})});
-          // The remainder has the wrong sign when the loop does not run.
-          end = emit(rises ? Opcode::Min : Opcode::Max, Kind::Long, {end, last});
-        }
-        for (Node* term : terms) {
-          start = emit(Opcode::Add, Kind::Long, {start, widen(term)});
-          end = emit(Opcode::Add, Kind::Long, {end, widen(term)});
-        }
-        require(Cond::Ge, rises ? start : end, unit_.constant(Kind::Long, 0));
-        require(Cond::Lt, rises ? end : start, widen(length));
-        return true;
-      });
-    }
-  }
-
-  Compilation& unit_;
-  const Loop& loop_;
-  Block& before_;
-  FrameState* state_ = nullptr;
   AliasSet written_ = 0;
   AliasSet finals_written_ = 0;
   std::vector<const Node*> pinned_;
@@ -211,11 +114,11 @@ class Hoister {
 
 }  // namespace
 
+// Inner loops come first, so that what leaves one may go on to leave the next.
 void hoist_from_loops(Compilation& unit) {
   for (u32 i = unit.graph.loops.size(); i-- != 0;) {
-    Hoister hoister{unit, *unit.graph.loops[i]};
-    hoister.hoist();
-    hoister.predicate_range_checks();
+    Hoister{unit, *unit.graph.loops[i]}.run();
+    predicate_range_checks(unit, *unit.graph.loops[i]);
   }
 }
 

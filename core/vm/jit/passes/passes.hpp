@@ -65,4 +65,10 @@ inline void insert_at_end(Zone& zone, Block& block, Node* node) {
   block.nodes[block.nodes.size() - 2] = node;
 }
 
+inline Node* emit_at_end(Compilation& unit, Block& block, Opcode op, Kind kind, std::initializer_list<Node*> inputs) {
+  Node* node = unit.make(op, kind, inputs);
+  insert_at_end(unit.zone, block, node);
+  return node;
+}
+
 }  // namespace jarhost::vm::jit

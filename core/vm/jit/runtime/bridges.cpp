@@ -38,8 +38,7 @@ void pop_entry_frame(Thread& thread, const Frame& entry) {
 
 // A builtin or a JNI function needs a frame for its arguments, but no interpreter.
 Slot call_foreign(Thread& thread, Method& method, const Slot* arguments) {
-  auto* entry = new (thread.top_frame->next()) Frame{thread.top_frame, nullptr, {}};
-  entry->saved_compiled_exit = std::exchange(thread.compiled_exit, nullptr);
+  Frame* entry = push_entry_frame(thread);
   auto* frame = thread.top_frame = new (entry + 1) Frame{entry, &method, {nullptr}};
   for (unsigned i = 0; i < method.argument_count; ++i) frame->registers()[i] = arguments[i];
   const Slot result = method.builtin != nullptr ? call_runtime(thread, method.builtin, frame->registers())

@@ -15,7 +15,6 @@ struct CompiledMethod;
 using CodeAddress = u32;
 inline constexpr CodeAddress kCodeBase = 0x1800'0000;
 inline constexpr u32 kCodeCapacity = 128 << 20;
-inline constexpr u32 kCodeAlignment = 64;
 // The stubs come first.
 inline constexpr u32 kStubSpace = 12 << 10;
 

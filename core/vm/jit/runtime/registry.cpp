@@ -189,7 +189,7 @@ CompiledMethod* find_loop_code(const LoopInsn& loop) {
   return found == registry.loops.end() ? nullptr : found->second;
 }
 
-bool has_loop_code(Code& /*code*/, const LoopInsn& loop) { return find_loop_code(loop) != nullptr; }
+bool has_loop_code(const LoopInsn& loop) { return find_loop_code(loop) != nullptr; }
 
 void retire_code(CompiledMethod& compiled) {
   std::unique_lock lock{code_registry().mutex};
