@@ -117,6 +117,10 @@ void Jvm::create(const JvmOptions& options, void (*on_crash)()) {
   JavaVM* vm = nullptr;
   void* env = nullptr;
   if (const jint code = reinterpret_cast<decltype(&JNI_CreateJavaVM)>(entry)(&vm, &env, &init); code != JNI_OK) {
+    if (choice_.builtin) {
+      fail(ErrorKind::BadInput,
+           "the built-in JVM did not start, for the reason above; change that, or use a stock JVM with --jvm system");
+    }
     fail(ErrorKind::BadInput, "the JVM did not start (JNI error {}); check the -J options", code);
   }
   adopt_jvm(vm);

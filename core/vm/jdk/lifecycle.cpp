@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/vm/base/memory.hpp"
 #include "core/vm/base/options.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jdk/boot_classes.hpp"
@@ -65,12 +66,21 @@ std::string describe_boot_failure(Object* exception) {
   return next == nullptr || next == exception ? text : text + "\nCaused by: " + describe_boot_failure(next);
 }
 
+// For monitors, compiled code and stacks, which are mapped when it is too late to refuse.
+bool has_addresses_to_spare() {
+  constexpr std::size_t kSpare = std::size_t{1536} << 20;
+  void* spare = map_pages(kSpare);
+  if (spare != nullptr) unmap_pages(spare, kSpare);
+  return spare != nullptr;
+}
+
 }  // namespace
 
 std::optional<std::string> create_vm() {
   if (auto failure = open_boot_classes()) return failure;
-  if (!initialize_class_space() || !initialize_heap()) {
-    return "could not reserve addresses for the heap; a limit on virtual memory (ulimit -v) may be too low";
+  if (!initialize_class_space() || !initialize_heap() || !has_addresses_to_spare()) {
+    return "could not reserve enough addresses: a limit on virtual memory (ulimit -v) must be 5 GB more than the heap "
+           "(-Xmx)";
   }
   if (!load_core_native_library()) return fmt::format("could not load {}/lib/libjava.so", vm_options.java_home);
   install_crash_handlers();

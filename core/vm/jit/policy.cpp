@@ -3,6 +3,7 @@
 #include "core/vm/jit/policy.hpp"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "core/vm/base/text.hpp"
 #include "core/vm/jit/backend/backend.hpp"
@@ -50,7 +51,12 @@ bool must_be_cautious(const History& history) { return history.compilations - hi
 
 void initialize() {
   read_settings();
-  if (!initialize_backend(settings.perf_map)) settings.enabled = false;
+  if (initialize_backend(settings.perf_map) || !settings.enabled) return;
+  settings.enabled = false;
+  std::fputs(
+      "jarhost: the JIT is off, so Java runs several times slower: it needs a processor with AVX2 and BMI2, and leave "
+      "to make memory executable (see MemoryDenyWriteExecute and SELinux); -Xint hides this notice\n",
+      stderr);
 }
 
 void start(Thread&) {

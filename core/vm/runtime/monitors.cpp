@@ -1,6 +1,8 @@
 // Every change of a thin lock is a compare-and-swap, so a contender can inflate it without stopping its owner.
 #include "core/vm/runtime/monitors.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -41,11 +43,17 @@ struct Monitor {
   }
 };
 
-constexpr u32 kMostMonitors = 1U << (32 - mark::kPayloadShift);
+// As many as a mark can name take gigabytes of addresses, too many under `ulimit -v`.
+u32 most_monitors() {
+  rlimit addresses{};
+  getrlimit(RLIMIT_AS, &addresses);
+  return addresses.rlim_cur == RLIM_INFINITY ? 1U << (32 - mark::kPayloadShift) : 1U << 22;
+}
 
 struct MonitorTable {
   std::mutex mutex;
-  Monitor* all = static_cast<Monitor*>(map_pages(sizeof(Monitor) * kMostMonitors));
+  const u32 capacity = most_monitors();
+  Monitor* all = static_cast<Monitor*>(map_pages(sizeof(Monitor) * capacity));
   u32 made = 0;
   std::vector<u32> free;
   std::vector<u32> in_use;
@@ -66,7 +74,7 @@ Monitor& inflate(Object* object) {
   MonitorTable& table = monitor_table();
   const std::lock_guard lock{table.mutex};
   if (table.free.empty()) {
-    JARHOST_CHECK(table.all != nullptr && table.made < kMostMonitors);
+    JARHOST_CHECK(table.all != nullptr && table.made < table.capacity);
     new (table.all + table.made) Monitor;
     table.free.push_back(table.made++);
   }
