@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "core/host/support/text.hpp"
 #include "http/access.hpp"
 #include "http/endpoints/endpoints.hpp"
 #include "http/text.hpp"
@@ -70,7 +71,7 @@ std::optional<Response> Exchange::find_route() {
     if (route.method == request_.method || route.method == "*" || (request_.method == "HEAD" && serves_head(route))) {
       route_ = &route;
       rest_ = match->rest;
-      plugin_ = route.name_parameter.empty() ? decode_percent(match->name)
+      plugin_ = route.name_parameter.empty() ? host::percent_decoded(match->name)
                                              : request_.parameter(route.name_parameter).value_or("");
       return std::nullopt;
     }

@@ -5,18 +5,16 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/host/support/text.hpp"
 #include "http/message.hpp"
 #include "http/text.hpp"
 
 namespace jarhost::http {
 namespace {
 
-constexpr std::size_t kMaxPartHeaderBytes = 16 << 10;
+using host::trimmed;
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
+constexpr std::size_t kMaxPartHeaderBytes = 16 << 10;
 
 // A backslash escapes only a quote, because Windows clients put whole paths between quotes.
 std::string take_quoted(std::string_view& text) {
@@ -51,7 +49,7 @@ std::string_view disposition_in(std::string_view headers) {
 std::string file_name_in(std::string_view disposition) {
   std::string path = header_parameter(disposition, "filename").value_or("");
   if (const auto extended = header_parameter(disposition, "filename*")) {  // utf-8''NAME, as .NET sends it.
-    path = decode_percent(std::string_view(*extended).substr(extended->rfind('\'') + 1));
+    path = host::percent_decoded(std::string_view(*extended).substr(extended->rfind('\'') + 1));
   }
   return path.substr(path.find_last_of("/\\") + 1);
 }

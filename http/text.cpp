@@ -2,46 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-#include <charconv>
-#include <cstdint>
+#include "core/host/support/text.hpp"
 
 namespace jarhost::http {
 
-std::string decode_percent(std::string_view text) {
-  std::string decoded;
-  decoded.reserve(text.size());
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    auto byte = static_cast<std::uint8_t>(text[at]);
-    if (byte == '%' && at + 2 < text.size()) {
-      std::uint8_t escaped = 0;
-      const char* digits = text.data() + at + 1;
-      if (std::from_chars(digits, digits + 2, escaped, 16).ptr == digits + 2) {
-        byte = escaped;
-        at += 2;
-      }
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
-}
-
-std::string decode_form(std::string_view text) {
-  std::string spaced(text);
-  std::ranges::replace(spaced, '+', ' ');
-  return decode_percent(spaced);
-}
-
-std::string encode_percent(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<std::uint8_t>(c);
-    const bool unreserved = (byte < 0x80 && std::isalnum(byte) != 0) || c == '-' || c == '.' || c == '_' || c == '~';
-    encoded += unreserved ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
+std::string decode_form(std::string_view text) { return host::percent_decoded(host::replaced(text, '+', ' ')); }
 
 std::string escape_html(std::string_view text) {
   std::string escaped;
@@ -50,20 +15,6 @@ std::string escape_html(std::string_view text) {
     escaped += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
   return escaped;
-}
-
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (const char c : text) {
-    if (c == '\n') {
-      shown += "\n    ";
-    } else if (const auto byte = static_cast<std::uint8_t>(c); (byte < 0x20 && c != '\t') || byte == 0x7f) {
-      shown += fmt::format("\\x{:02x}", byte);
-    } else {
-      shown += c;
-    }
-  }
-  return shown;
 }
 
 Authority split_authority(std::string_view text) {

@@ -19,14 +19,9 @@ inline std::string_view take_until(std::string_view& text, char separator) {
   return head;
 }
 
-// As browsers decode: a "%" without two hex digits, like any byte that should have been escaped, stands for itself.
-std::string decode_percent(std::string_view text);
-// The same, with "+" for a space.
+// Percent-decodes, with "+" for a space.
 std::string decode_form(std::string_view text);
-std::string encode_percent(std::string_view text);
 std::string escape_html(std::string_view text);
-// For a log or a terminal: further lines are indented, and other control characters are spelled out.
-std::string printable(std::string_view text);
 
 struct Authority {
   std::string_view host;  // Without an IPv6 address's brackets.

@@ -1,4 +1,4 @@
-// Every command and option. Only this file includes CLI11.
+// Every command and option.
 #include "lite/command_line.hpp"
 
 #include <fmt/core.h>
@@ -9,41 +9,13 @@
 #include "lite/authoring.hpp"
 #include "lite/builtin_jvm.hpp"
 #include "lite/failure.hpp"
-#include "lite/options_file.hpp"
+#include "lite/option_sources.hpp"
+#include "lite/quantities.hpp"
 #include "lite/remote.hpp"
 #include "lite/serve.hpp"
 
 namespace jarhost::lite {
 namespace {
-
-constexpr std::uint64_t kLongestMilliseconds = 7ULL * 24 * 3'600'000;
-
-// Turns "30s" or "256m" into a number of the smallest unit.
-CLI::Validator quantity(std::map<std::string, std::uint64_t> units, const std::string& example, std::uint64_t least,
-                        std::uint64_t most) {
-  const CLI::AsNumberWithUnit convert(std::move(units), CLI::AsNumberWithUnit::UNIT_REQUIRED);
-  const auto validate = [=](std::string& text) -> std::string {
-    const std::string typed = text;
-    if (text != "0" && (text.starts_with('-') || !convert(text).empty())) {
-      return fmt::format("\"{}\" is not a whole number with a unit, such as {}", typed, example);
-    }
-    return CLI::Range(least, most)(text).empty() ? "" : fmt::format("{} is out of range", typed);
-  };
-  return {validate, ""};
-}
-
-CLI::Validator milliseconds(std::uint64_t least) {
-  return quantity({{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}}, "500ms, 30s or 2m", least,
-                  kLongestMilliseconds);
-}
-
-CLI::Validator bytes(std::uint64_t least) {
-  std::map<std::string, std::uint64_t> units{{"b", 1}};
-  for (const auto& [prefix, shift] : {std::pair{"k", 10}, {"m", 20}, {"g", 30}}) {
-    for (const char* suffix : {"", "b", "ib"}) units[std::string(prefix) + suffix] = 1ULL << shift;
-  }
-  return quantity(units, "512k, 256m or 2g", least, 1ULL << 50);
-}
 
 CLI::Option* add_list(CLI::App& command, const std::string& names, std::vector<std::string>& values,
                       const std::string& help) {
@@ -54,42 +26,6 @@ void add_duration(CLI::App& command, const std::string& name, std::chrono::milli
                   const std::string& help) {
   const auto store = [&value](std::uint64_t count) { value = std::chrono::milliseconds(count); };
   command.add_option_function<std::uint64_t>(name, store, help)->transform(milliseconds(1))->type_name("TIME");
-}
-
-void apply_values(CLI::Option& option, const std::vector<std::string>& values, const std::string& source) {
-  try {
-    option.add_result(values)->run_callback();
-  } catch (const CLI::ParseError& error) {
-    throw Failure(ExitCode::Usage, fmt::format("{}: {}", source, error.what()));
-  }
-}
-
-// --plugin-memory is JARHOST_PLUGIN_MEMORY. CLI11's own envname() would let the variable beat a typed option
-// of another command that stores to the same place.
-void apply_environment(CLI::Option& option) {
-  std::string variable = "JARHOST_" + option.get_lnames().front();
-  for (char& c : variable) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
-  const char* value = std::getenv(variable.c_str());
-  // Kubernetes sets JARHOST_PORT=tcp://... in every pod beside a service named jarhost.
-  if (option.count() != 0 || value == nullptr || *value == '\0' || std::string_view(value).starts_with("tcp://"))
-    return;
-  const bool is_list = option.get_items_expected_max() > 1;
-  apply_values(option, is_list ? CLI::detail::split_up(value) : std::vector<std::string>{value}, variable);
-}
-
-// An option that was not typed comes from the environment, else from the file.
-void complete_options(CLI::App& command, const std::string& file) {
-  OptionValues from_file = file.empty() ? OptionValues{} : read_options_file(file);
-  for (CLI::Option* option : command.get_options()) {
-    if (!option->get_configurable()) continue;
-    const auto in_file = from_file.extract(option->get_lnames().front());
-    apply_environment(*option);
-    if (in_file && option->count() == 0) apply_values(*option, in_file.mapped(), file);
-  }
-  if (!from_file.empty()) {
-    throw Failure(ExitCode::Usage, fmt::format("{}: there is no option \"{}\"; `jarhost serve --help` lists them", file,
-                                               from_file.begin()->first));
-  }
 }
 
 class CommandLine {
@@ -159,7 +95,7 @@ class CommandLine {
     add_duration(command, "--timeout", host.limits.timeout, "For one call into a plugin [30s]");
     command
         .add_option("--plugin-memory", host.limits.memory_bytes, "For one plugin, as in 256m [a quarter of the heap]")
-        ->transform(bytes(1))
+        ->transform(bytes(host::kLeastMemoryLimitBytes))
         ->type_name("SIZE");
     command.add_option("--plugin-threads", host.limits.threads, "For one plugin [256]")
         ->check(CLI::Range(1, 1'000'000).description(""))
@@ -284,7 +220,10 @@ class CommandLine {
     check.add_option("JAR", path_, "The jar, none of whose code is run")->required()->type_name("");
     add_jvm_options(check);
     check.add_flag("--json", remote_.json, "Print JSON, for scripts");
-    check.callback([this] { check_jar(path_, serve_.host.jvm, remote_.json); });
+    check.callback([this, &check] {
+      for (const char* option : {"--classpath", "--jvm", "--jvm-options"}) apply_environment(*check.get_option(option));
+      check_jar(path_, serve_.host.jvm, remote_.json);
+    });
   }
 
   CLI::App app_{"The Java plugin host where unload really unloads.", "jarhost"};

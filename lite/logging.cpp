@@ -5,7 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "http/endpoints/json.hpp"
-#include "http/text.hpp"
+#include "lite/output.hpp"
 
 namespace jarhost::lite {
 namespace {
@@ -17,7 +17,7 @@ class SafeMessage final : public spdlog::custom_flag_formatter {
 
   void format(const spdlog::details::log_msg& message, const std::tm&, spdlog::memory_buf_t& out) override {
     const std::string_view text(message.payload.data(), message.payload.size());
-    out.append(json_ ? http::dump(text) : http::printable(text));
+    out.append(json_ ? http::dump(text) : printable_lines(text));
   }
 
   [[nodiscard]] std::unique_ptr<custom_flag_formatter> clone() const override {

@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "http/text.hpp"
 #include "lite/builtin_jvm.hpp"
 #include "lite/command_line.hpp"
 #include "lite/failure.hpp"
+#include "lite/output.hpp"
 
 int main(int argc, char** argv) {
   namespace lite = jarhost::lite;
@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
     if (argc > 1 && std::string_view(argv[1]) == "java") return lite::run_java(argc - 2, argv + 2);
     lite::run_command_line(argc, argv);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "jarhost: {}\n", jarhost::http::printable(error.what()));
+    fmt::print(stderr, "jarhost: {}\n", lite::printable_lines(error.what()));
     const auto* failure = dynamic_cast<const lite::Failure*>(&error);
     code = static_cast<int>(failure != nullptr ? failure->code() : lite::ExitCode::Failed);
   }

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
-#include "http/text.hpp"
+#include "core/host/support/text.hpp"
 
 namespace jarhost::lite {
 namespace {
@@ -32,18 +31,17 @@ void print_table(const std::vector<Row>& rows) {
   }
 }
 
-std::string cell(const Json& value) {
-  if (value.is_null()) return "-";
-  return value.is_string() ? http::printable(value.get<std::string>()) : value.dump();
+std::string printable_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : host::split(text, '\n')) lines.push_back(host::printable(line));
+  return fmt::format("{}", fmt::join(lines, "\n    "));
 }
 
-std::string size_cell(const Json& bytes) {
-  static constexpr std::array kUnits{"B", "KiB", "MiB", "GiB"};
-  if (bytes.is_null()) return "-";
-  auto size = bytes.get<double>();
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < kUnits.size(); ++unit) size /= 1024;
-  return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, kUnits[unit]);
+std::string cell(const Json& value) {
+  if (value.is_null()) return "-";
+  return value.is_string() ? printable_lines(value.get<std::string>()) : value.dump();
 }
+
+std::string size_cell(const Json& bytes) { return bytes.is_null() ? "-" : host::in_units(bytes.get<std::uint64_t>()); }
 
 }  // namespace jarhost::lite

@@ -9,6 +9,7 @@
 #include <sstream>
 #include <utility>
 
+#include "core/host/support/text.hpp"
 #include "http/text.hpp"
 #include "http/transport/client.hpp"
 #include "lite/failure.hpp"
@@ -19,7 +20,7 @@
 namespace jarhost::lite {
 namespace {
 
-std::string plugin_path(const std::string& name) { return "/api/v1/plugins/" + http::encode_percent(name); }
+std::string plugin_path(const std::string& name) { return "/api/v1/plugins/" + host::percent_encoded_segment(name); }
 
 http::ClientResponse send_with_token(const Remote& remote, http::ClientRequest request) {
   const bool authorized = std::ranges::any_of(
@@ -84,7 +85,7 @@ std::string call_body(const std::string& data) {
 // Keeps what is already a URL's syntax, and encodes what a person typed as it reads.
 std::string encode_typed_path(std::string_view path) {
   std::string encoded = path.starts_with('/') ? "" : "/";
-  for (const char c : path) encoded += c > ' ' && c <= '~' ? std::string(1, c) : http::encode_percent({&c, 1});
+  for (const char c : path) encoded += c > ' ' && c <= '~' ? std::string(1, c) : host::percent_encoded_segment({&c, 1});
   return encoded;
 }
 
@@ -105,10 +106,15 @@ void check_head(const CallOptions& options) {
 
 std::pair<std::string, std::string> secret_setting(const std::string& argument) {
   if (argument.find('=') != std::string::npos) return split_pair(argument, '=', "KEY=VALUE");
-  std::string value = read_all(std::istream(std::cin.rdbuf()));
+  std::string value(host::without_byte_order_mark(read_all(std::istream(std::cin.rdbuf()))));
   value.erase(value.find_last_not_of("\r\n") + 1);
   if (value.empty()) throw Failure(ExitCode::Usage, fmt::format("stdin holds no value for the secret {}", argument));
   return {argument, value};
+}
+
+std::string patch_text(const Json& patch) try { return patch.dump(); } catch (const Json::type_error&) {
+  throw Failure(ExitCode::Usage,
+                "a setting must be text in UTF-8; save a secret's file as that, or encode it as Base64");
 }
 
 Json config_patch(const ConfigOptions& options) {
@@ -137,7 +143,7 @@ void print_token(const Remote& remote) {
   const Token token = find_or_make_token(remote.token_file);
   const std::string_view base = std::string_view(remote.url).substr(0, remote.url.find_last_not_of('/') + 1);
   // A browser never sends the fragment, so the token stays out of logs and Referer headers.
-  const std::string link = fmt::format("{}/#token={}", base, http::encode_percent(token.value));
+  const std::string link = fmt::format("{}/#token={}", base, host::percent_encoded_segment(token.value));
   if (remote.json) return print_json({{"token", token.value}, {"console", link}, {"source", token.source}});
   fmt::print("{}\n{}\n", token.value, link);
 }
@@ -175,12 +181,13 @@ void print_logs(const Remote& remote, const std::string& name, std::uint64_t lin
 void call_plugin(const Remote& remote, const std::string& name, const CallOptions& options) {
   const bool bare = options.path.empty() && options.method.empty() && !options.data;
   if (bare && ask_json(remote, {"GET", plugin_path(name)}).at("handler").is_null()) {
-    const std::string reply = ask(remote, {"GET", "/execute?pluginName=" + http::encode_percent(name)});
+    const std::string reply = ask(remote, {"GET", "/execute?pluginName=" + host::percent_encoded_segment(name)});
     return remote.json ? print_json({{"status", 200}, {"contentType", "text/plain"}, {"body", reply}})
                        : write_out(reply + "\n");
   }
 
-  http::ClientRequest request{options.method, "/p/" + http::encode_percent(name) + encode_typed_path(options.path)};
+  http::ClientRequest request{options.method,
+                              "/p/" + host::percent_encoded_segment(name) + encode_typed_path(options.path)};
   if (request.method.empty()) request.method = options.data ? "POST" : "GET";
   for (const std::string& header : options.headers) request.headers.push_back(split_pair(header, ':', "NAME: VALUE"));
   check_head(options);
@@ -203,7 +210,7 @@ void configure(const Remote& remote, const std::string& name, const ConfigOption
   const Json patch = config_patch(options);
   const std::string path = plugin_path(name) + "/config";
   if (patch.empty()) return show(remote, {"GET", path}, print_config);
-  std::istringstream body(patch.dump());
+  std::istringstream body(patch_text(patch));
   show(remote, {"PATCH", path, {{"Content-Type", "application/merge-patch+json"}}, &body, body.view().size()},
        print_config);
 }

@@ -13,6 +13,8 @@
 #include <iterator>
 #include <system_error>
 
+#include "core/host/support/text.hpp"
+
 namespace jarhost::lite {
 namespace {
 
@@ -35,11 +37,8 @@ fs::path token_path(const std::string& file) {
 }
 
 // Editors and `echo` leave a line end or a byte order mark around a secret.
-Token checked_token(std::string text, const std::string& source) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  text.erase(0, text.find_first_not_of(kSpace));
-  text.erase(text.find_last_not_of(kSpace) + 1);
+Token checked_token(std::string_view saved, const std::string& source) {
+  const std::string text(host::trimmed(host::without_byte_order_mark(saved)));
   if (text.empty() || !std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
     throw std::runtime_error(fmt::format("{} must hold the token as one word of printable ASCII", source));
   }
@@ -73,7 +72,7 @@ std::optional<Token> find_token(const std::string& file) {
   if (const std::string value = variable("JARHOST_TOKEN"); !value.empty()) return checked_token(value, "JARHOST_TOKEN");
   const fs::path path = token_path(file);
   std::ifstream in(path);
-  if (in) return checked_token({std::istreambuf_iterator<char>(in), {}}, path);
+  if (in) return checked_token(std::string(std::istreambuf_iterator<char>(in), {}), path);
   if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
   throw std::system_error(errno, std::generic_category(), "cannot read the token file " + path.string());
 }

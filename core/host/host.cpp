@@ -90,7 +90,6 @@ struct Host::Parts {
   Unloader unloader;
   Registry registry;
   std::optional<Watcher> watcher;
-  std::atomic<bool> ready = false;
   Background background;
 };
 
@@ -99,7 +98,6 @@ Host::Host(const Options& options) : parts_(std::make_unique<Parts>(options)) {}
 Host::~Host() {
   // The parts are never freed: a stuck call or a plugin's thread may still reach them.
   Parts& parts = *parts_.release();
-  parts.ready = false;
   if (parts.watcher) parts.watcher->finish();
   parts.registry.shut_down();
   parts.unloader.finish();
@@ -112,10 +110,7 @@ void Host::restore() {
   record_signal_handlers();
   parts_->registry.restore();
   if (parts_->watch) parts_->watcher.emplace(parts_->root, parts_->registry);
-  parts_->ready = true;
 }
-
-bool Host::ready() const { return parts_->ready; }
 
 bool Host::load(const JarSource& source) { return parts_->registry.load(parts_->root.resolve(source)); }
 

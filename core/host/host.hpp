@@ -40,7 +40,7 @@ struct Deployment {
 struct Reconfiguration {
   std::vector<Setting> set;  // A key that looks like a password or token is secret even if not marked.
   std::vector<std::string> unset;
-  std::optional<LimitOverrides> limits;  // Replaces all of the plugin's overrides.
+  LimitOverrides limits;  // One that is absent stays as it is, and 0 returns one to the host's.
 };
 
 enum class Confirm {
@@ -64,9 +64,8 @@ class Host {
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
 
-  // Starts the installed plugins, then the watcher. Call it once; the host is ready when it returns.
+  // Starts the installed plugins, then the watcher. Call it once.
   void restore();
-  [[nodiscard]] bool ready() const;
 
   // boot-pkg's load: false, with nothing changed, if a plugin of that name exists.
   bool load(const JarSource& source);
@@ -103,8 +102,6 @@ class Host {
   std::unique_ptr<Parts> parts_;
 };
 
-// The home of the JDK that `--jvm system` means: JAVA_HOME, else that of `java` on PATH.
-std::string system_jdk_home();
 // The home of the JDK whose class library the built-in JVM runs.
 std::string builtin_jdk_home();
 

@@ -13,6 +13,7 @@ inline constexpr std::uint64_t kMaxJarBytes = 512ULL << 20;
 inline constexpr std::uint64_t kMaxUnpackedBytes = 4ULL << 30;
 inline constexpr std::uint64_t kMaxJarEntries = 500'000;
 inline constexpr std::uint64_t kMaxCallBodyBytes = 16ULL << 20;
+inline constexpr std::uint64_t kLeastMemoryLimitBytes = 1ULL << 20;
 
 struct Limits {
   std::chrono::milliseconds timeout{30'000};  // One call into a plugin.

@@ -1,7 +1,7 @@
+#include "core/host/support/text.hpp"
 #include "http/endpoints/endpoints.hpp"
 #include "http/endpoints/json.hpp"
 #include "http/endpoints/parameters.hpp"
-#include "http/text.hpp"
 
 namespace jarhost::http::api {
 
@@ -13,7 +13,8 @@ Response deploy(const Call& call) {
   const auto [created, plugin] =
       call.site.host.deploy({host::JarSource::Kind::Upload, call.upload->path(), std::string(call.plugin)});
   Response response = json_response(plugin, created ? 201 : 200);
-  if (created) response.headers.emplace_back("Location", "/api/v1/plugins/" + encode_percent(plugin.name));
+  if (created)
+    response.headers.emplace_back("Location", "/api/v1/plugins/" + host::percent_encoded_segment(plugin.name));
   return response;
 }
 

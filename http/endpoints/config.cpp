@@ -50,8 +50,8 @@ void patch_setting(const std::string& key, const Json& value, host::Reconfigurat
 }
 
 template <class Limit>
-std::optional<Limit> limit_from(const std::string& key, const Json& value, std::uint64_t largest) {
-  if (value.is_null()) return std::nullopt;
+Limit limit_from(const std::string& key, const Json& value, std::uint64_t largest) {
+  if (value.is_null()) return Limit{0};
   if (!value.is_number_unsigned() || value == 0 || value.get<std::uint64_t>() > largest) {
     throw Refusal(400, fmt::format("the limit {} must be a whole number from 1 to {}, or null", key, largest));
   }
@@ -82,8 +82,7 @@ Response configure(const Call& call) {
     if (section == "settings") {
       for (const auto& [key, value] : expect_object(members, section).items()) patch_setting(key, value, change);
     } else if (section == "limits") {
-      host::LimitOverrides& limits = change.limits.emplace(call.site.host.plugin(call.plugin).limit_overrides);
-      for (const auto& [key, value] : expect_object(members, section).items()) patch_limit(key, value, limits);
+      for (const auto& [key, value] : expect_object(members, section).items()) patch_limit(key, value, change.limits);
     } else {
       throw Refusal(400, fmt::format(R"(the body may have "settings" and "limits", but not "{}")", section));
     }

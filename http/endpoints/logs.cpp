@@ -5,7 +5,6 @@
 #include "http/endpoints/endpoints.hpp"
 #include "http/endpoints/json.hpp"
 #include "http/endpoints/parameters.hpp"
-#include "http/text.hpp"
 
 namespace jarhost::http::api {
 namespace {
@@ -16,8 +15,7 @@ constexpr std::size_t kAllLines = std::numeric_limits<std::size_t>::max();
 std::string render_lines(const std::vector<host::LogLine>& lines, bool as_text) {
   std::string out;
   for (const host::LogLine& line : lines) {
-    out += as_text ? fmt::format("{} {:5} [{}] {}", format_time(line.time), line.level, printable(line.plugin),
-                                 printable(line.text))
+    out += as_text ? fmt::format("{} {:5} [{}] {}", format_time(line.time), line.level, line.plugin, line.text)
                    : dump(line);
     out += '\n';
   }

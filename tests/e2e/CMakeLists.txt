@@ -36,12 +36,10 @@ function(jarhost_add_e2e target)
   endforeach()
 endfunction()
 
-if(JARHOST_BUILD_HOST)
-  add_subdirectory(host)
+add_subdirectory(host)
 
-  jarhost_add_jar(jarhost_probe OUTPUT "${PROJECT_BINARY_DIR}/fixtures/probe.jar" SOURCES probe/src
-                  RESOURCES probe/resources CLASSPATH "${JARHOST_SPI_JAR}" DEPENDS jarhost_spi)
-  jarhost_add_e2e(interfaces_e2e interfaces)
-  add_dependencies(interfaces_e2e jarhost_probe)
-  target_link_libraries(interfaces_e2e PRIVATE jarhost_http)  # For the route table and the form reader.
-endif()
+jarhost_add_jar(jarhost_probe OUTPUT "${PROJECT_BINARY_DIR}/fixtures/probe.jar" SOURCES probe/src
+                RESOURCES probe/resources CLASSPATH "${JARHOST_SPI_JAR}" DEPENDS jarhost_spi)
+jarhost_add_e2e(interfaces_e2e interfaces)
+add_dependencies(interfaces_e2e jarhost_probe)
+target_link_libraries(interfaces_e2e PRIVATE jarhost_http)  # For the route table and the form reader.

@@ -59,6 +59,13 @@ JvmChoice stock_jvm(const std::string& home) {
   return {home, release, library, false, ""};
 }
 
+std::string system_jdk_home() {
+  std::string home = default_home();
+  if (home.empty())
+    fail(ErrorKind::BadInput, "found no JDK: JAVA_HOME is not set and java is not on PATH; {}", kHowToInstall);
+  return home;
+}
+
 // The built-in JVM runs one release's class library: the system's JDK if that fits, else any that is installed.
 std::string home_for_builtin() {
   const std::string installed = "/usr/lib/jvm";
@@ -72,13 +79,6 @@ std::string home_for_builtin() {
 }
 
 }  // namespace
-
-std::string system_jdk_home() {
-  std::string home = default_home();
-  if (home.empty())
-    fail(ErrorKind::BadInput, "found no JDK: JAVA_HOME is not set and java is not on PATH; {}", kHowToInstall);
-  return home;
-}
 
 std::string builtin_jdk_home() {
   std::string home = home_for_builtin();

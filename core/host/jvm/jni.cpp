@@ -229,6 +229,16 @@ std::vector<Ref> live_threads() {
   return {threads.begin(), threads.end()};
 }
 
+Ref current_java_thread() {
+  return find_class("java/lang/Thread").call_static("currentThread", "()Ljava/lang/Thread;");
+}
+
+jint identity_hash(Ref object) {
+  jint hash = 0;
+  jvmti()->GetObjectHashCode(object.get(), &hash);
+  return hash;
+}
+
 Ref loader_of(Ref type) {
   jobject loader = nullptr;
   jvmti()->GetClassLoader(type.as_class(), &loader);

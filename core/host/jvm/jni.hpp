@@ -183,6 +183,8 @@ struct JvmtiArray {
 
 std::vector<Ref> loaded_classes();
 std::vector<Ref> live_threads();
+Ref current_java_thread();
+jint identity_hash(Ref object);
 Ref loader_of(Ref type);
 bool is_initialized(Ref type);
 

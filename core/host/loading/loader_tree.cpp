@@ -11,8 +11,7 @@ class LoaderTree {
  public:
   int index_of(Ref loader) {
     if (!loader) return 0;
-    jint hash = 0;
-    jvmti()->GetObjectHashCode(loader.get(), &hash);
+    const jint hash = identity_hash(loader);
     for (auto [known, end] = by_hash_.equal_range(hash); known != end; ++known) {
       if (known->second.first.is(loader)) return known->second.second;
     }

@@ -21,6 +21,15 @@ void add_account(const vm::OwnerAccount& account, const Counters& counters, Usag
 
 }  // namespace
 
+std::shared_ptr<Instance> Plugin::retire_instance() {
+  if (instance && instance->confinement() != nullptr) {
+    const vm::OwnerAccount account = instance->confinement()->account();
+    counters->cpu_nanoseconds += account.cpu_nanos;
+    counters->allocated_bytes += account.allocated_bytes;
+  }
+  return std::move(instance);
+}
+
 std::string_view name_of(PluginState state) {
   static constexpr std::array<std::string_view, 4> kNames{"running", "restarting", "failed", "set-aside"};
   return kNames.at(static_cast<std::size_t>(state));

@@ -18,6 +18,9 @@ struct Plugin {
   std::uint64_t restarts = 0;
   Clock::duration back_off{};  // Before its next restart.
   Clock::time_point started;
+
+  // Takes the instance out. What its own threads have used stays in the counters, which must never fall.
+  std::shared_ptr<Instance> retire_instance();
 };
 
 Limits limits_in_force(const Limits& defaults, const LimitOverrides& overrides);

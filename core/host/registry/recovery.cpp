@@ -69,8 +69,12 @@ void Registry::restore_one(Record record) {
          "the host died while this plugin was starting; deploy, configure or roll it back to try again");
     return;
   }
-  std::shared_ptr<Instance> instance = start(record, open_bundle(record.versions.front().bundle), Providers::Optional);
-  take_over(std::move(record), std::move(instance), "restart");
+  start_again(std::move(record));
+}
+
+void Registry::start_again(Record record) {
+  const auto instance = start(record, open_bundle(record.versions.front().bundle), Providers::Optional);
+  take_over(std::move(record), instance, "restart");
 }
 
 void Registry::mark(const std::string& name, PluginState state, const std::string& problem) {
@@ -104,7 +108,7 @@ void Registry::on_broken(const std::string& name, LoadId id, const std::string& 
   plugin.problem = why;
   plugin.back_off = next_back_off(Clock::now() - plugin.started > kHealthyRun ? Clock::duration() : plugin.back_off);
   ++plugin.restarts;
-  background_.run([this, name, why, broken = std::move(plugin.instance)]() mutable {
+  background_.run([this, name, why, broken = plugin.retire_instance()]() mutable {
     broken->spec().log->write("host", Level::Error, fmt::format("restarting in a fresh loader, because {}", why));
     const bool confined = broken->confinement() != nullptr;
     try {
@@ -139,10 +143,7 @@ void Registry::restart(const std::string& name) {
       record = waiting()->record;
     }
     try {
-      std::shared_ptr<Instance> instance =
-          start(record, open_bundle(record.versions.front().bundle), Providers::Optional);
-      take_over(std::move(record), std::move(instance), "restart");
-      return;
+      return start_again(std::move(record));
     } catch (const Error& error) {
       mark(name, PluginState::Restarting, error.what());
       lock.lock();

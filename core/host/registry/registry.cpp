@@ -53,20 +53,21 @@ Registry::Registry(Surroundings surroundings)
   store_.keep_all(false);
 }
 
-const Plugin& Registry::find(std::string_view name) const {
+const Plugin& Registry::find(std::unique_lock<std::mutex>& lock, std::string_view name) const {
   auto found = plugins_.find(name);
   if (found == plugins_.end()) found = plugins_.find(without_jar_suffix(name));
   if (found != plugins_.end()) return found->second;
   std::vector<std::string> names;
   names.reserve(plugins_.size());
   for (const auto& [known, plugin] : plugins_) names.push_back(known);
+  lock.unlock();  // Ranking a thousand names takes long, and every call needs the lock.
   fail(ErrorKind::NotFound, "no plugin named '{}' is loaded; {}", printable(name.substr(0, 250)),
        names.empty() ? "the host has no plugins" : "loaded: " + closest_names(name, names));
 }
 
 Record Registry::record_of(std::string_view name) const {
-  const std::lock_guard lock(mutex_);
-  return find(name).record;
+  std::unique_lock lock(mutex_);
+  return find(lock, name).record;
 }
 
 std::optional<Record> Registry::record_if_installed(const std::string& name) const {
@@ -76,8 +77,8 @@ std::optional<Record> Registry::record_if_installed(const std::string& name) con
 }
 
 Instance::Admission Registry::admit(std::string_view name) const {
-  const std::lock_guard lock(mutex_);
-  const Plugin& plugin = find(name);
+  std::unique_lock lock(mutex_);
+  const Plugin& plugin = find(lock, name);
   if (!plugin.instance) {
     fail(ErrorKind::Unavailable, "plugin '{}' is not running ({}): {}", plugin.record.name, name_of(plugin.state),
          plugin.problem);
@@ -97,8 +98,8 @@ std::vector<PluginInfo> Registry::list() const {
 }
 
 PluginInfo Registry::info(std::string_view name) const {
-  const std::lock_guard lock(mutex_);
-  return describe(find(name), around_.limits);
+  std::unique_lock lock(mutex_);
+  return describe(find(lock, name), around_.limits);
 }
 
 std::map<std::string, Registry::Origin> Registry::origins() const {
@@ -228,7 +229,7 @@ void Registry::install(Record record, const OpenBundle& opened, const std::strin
     around_.unloader.unload_soon(std::move(instance), "failed start");
     throw;
   }
-  take_over(std::move(record), std::move(instance), reason);
+  take_over(std::move(record), instance, reason);
 }
 
 void Registry::save(const Record& record) {
@@ -267,22 +268,22 @@ std::shared_ptr<Instance> Registry::start(const Record& record, const OpenBundle
   return instance;
 }
 
-void Registry::take_over(Record record, std::shared_ptr<Instance> instance, const std::string& reason) {
-  const std::shared_ptr<Instance> running = instance;
+void Registry::take_over(Record record, const std::shared_ptr<Instance>& instance, const std::string& reason) {
+  std::shared_ptr<Instance> leaving;
   {
     const std::lock_guard lock(mutex_);
     Plugin& plugin = plugins_[record.name];
-    // Swapped, so that what they replace is released outside the lock.
-    std::swap(plugin.record, record);
-    std::swap(plugin.instance, instance);
-    plugin.counters = running->spec().counters;
+    std::swap(plugin.record, record);  // The old one is released outside the lock.
+    leaving = plugin.retire_instance();
+    plugin.instance = instance;
+    plugin.counters = instance->spec().counters;
     plugin.state = PluginState::Running;
     plugin.problem.clear();
     plugin.started = Clock::now();
   }
-  running->spec().log->write("host", Level::Info, fmt::format("version {} is running", running->spec().version));
-  if (running->broken()) on_broken(running->spec().name, running->id(), "it broke a limit while it started");
-  if (instance) around_.unloader.unload_soon(std::move(instance), reason);
+  instance->spec().log->write("host", Level::Info, fmt::format("version {} is running", instance->spec().version));
+  if (instance->broken()) on_broken(instance->spec().name, instance->id(), "it broke a limit while it started");
+  if (leaving) around_.unloader.unload_soon(std::move(leaving), reason);
 }
 
 void Registry::shut_down() {

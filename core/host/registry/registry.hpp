@@ -59,7 +59,7 @@ class Registry {
   class Turn;
   enum class Providers { Required, Optional };
 
-  [[nodiscard]] const Plugin& find(std::string_view name) const;  // With the mutex held.
+  [[nodiscard]] const Plugin& find(std::unique_lock<std::mutex>& lock, std::string_view name) const;
   [[nodiscard]] Record record_of(std::string_view name) const;
   [[nodiscard]] std::optional<Record> record_if_installed(const std::string& name) const;
   OpenBundle read_jar(const JarFile& file, Record& record);
@@ -67,12 +67,13 @@ class Registry {
   void take_changed_file(const JarFile& file, Record record);
   void install(Record record, const OpenBundle& opened, const std::string& reason, Providers providers);
   std::shared_ptr<Instance> start(const Record& record, const OpenBundle& opened, Providers providers);
-  void take_over(Record record, std::shared_ptr<Instance> instance, const std::string& reason);
+  void take_over(Record record, const std::shared_ptr<Instance>& instance, const std::string& reason);
   InstanceSpec spec_for(const Record& record);
   void save(const Record& record);
 
   // recovery.cpp
   void restore_one(Record record);
+  void start_again(Record record);
   void mark(const std::string& name, PluginState state, const std::string& problem);
   void on_broken(const std::string& name, LoadId id, const std::string& why);
   void restart(const std::string& name);

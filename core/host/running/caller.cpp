@@ -47,7 +47,7 @@ Caller* Caller::in_call() { return caller_in_call; }
 
 Caller::Caller() : env_(jni()) {
   const Frame frame;
-  thread_ = Global(callers().thread_class.ref().call_static("currentThread", "()Ljava/lang/Thread;"));
+  thread_ = Global(current_java_thread());
   const std::lock_guard lock(callers().mutex);
   std::vector<Caller*>& slots = callers().slots;
   slot_ = static_cast<int>(std::ranges::find(slots, nullptr) - slots.begin());

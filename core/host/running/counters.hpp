@@ -28,8 +28,9 @@ struct Counters {
   std::atomic<std::uint64_t> nanoseconds = 0;
   std::atomic<std::uint64_t> errors = 0;
   std::atomic<std::uint64_t> timeouts = 0;
-  std::atomic<std::uint64_t> cpu_nanoseconds = 0;  // Spent in calls; sampled.
-  std::atomic<std::uint64_t> allocated_bytes = 0;  // In calls.
+  // Of calls, whose CPU time is sampled, and of the threads of earlier instances.
+  std::atomic<std::uint64_t> cpu_nanoseconds = 0;
+  std::atomic<std::uint64_t> allocated_bytes = 0;
 };
 
 }  // namespace jarhost::host

@@ -16,10 +16,10 @@ Instance::Instance(InstanceSpec spec, const OpenBundle& opened)
       java_loader_(loader_->java()),
       own_providers_(loader_->providers(kBootService)) {
   const Frame frame;
-  add_providers(spec_.host_providers);
-  const std::size_t inherited = providers_.size();
-  add_providers(own_providers_);
-  for (std::size_t i = inherited; i < providers_.size(); ++i) load(*providers_[i]);
+  for (const std::string& name : spec_.host_providers) add_provider(name);
+  for (const std::string& name : own_providers_) {
+    if (std::ranges::count(spec_.host_providers, name) == 0) load(add_provider(name));
+  }
 
   const std::vector<std::string> handlers = loader_->providers(kHandlerService);
   if (handlers.size() > 1) {
@@ -32,15 +32,13 @@ Instance::Instance(InstanceSpec spec, const OpenBundle& opened)
 }
 
 Instance::Instance(InstanceSpec spec) : spec_(std::move(spec)), java_loader_(host_loader()) {
-  add_providers(spec_.host_providers);
+  for (const std::string& name : spec_.host_providers) add_provider(name);
 }
 
-void Instance::add_providers(const std::vector<std::string>& names) {
-  const bool inherited = &names == &spec_.host_providers;
-  for (const std::string& name : names) {
-    if (!inherited && std::ranges::count(spec_.host_providers, name) != 0) continue;
-    providers_.emplace_back(std::make_unique<Provider>())->name = name;
-  }
+Instance::Provider& Instance::add_provider(const std::string& name) {
+  Provider& provider = *providers_.emplace_back(std::make_unique<Provider>());
+  provider.name = name;
+  return provider;
 }
 
 void Instance::load(Provider& provider) const {

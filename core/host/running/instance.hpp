@@ -36,6 +36,7 @@ class Instance {
   [[nodiscard]] LoadId id() const { return loader_ ? loader_->id() : kNoPlugin; }
   [[nodiscard]] const PluginLoader* loader() const { return loader_.get(); }  // Null for the class path.
   [[nodiscard]] const Confinement* confinement() const { return loader_ ? loader_->confinement().get() : nullptr; }
+  [[nodiscard]] bool can_be_revoked() const { return confinement() != nullptr && confinement()->can_revoke(); }
   [[nodiscard]] Ref java_loader() const { return java_loader_; }
   [[nodiscard]] std::string title() const;  // "plugin 'x'", for messages.
 
@@ -83,7 +84,7 @@ class Instance {
   std::atomic<std::uint64_t> threads_with_locals = 0;
 
  private:
-  void add_providers(const std::vector<std::string>& names);
+  Provider& add_provider(const std::string& name);
   void wake_drainer();
 
   InstanceSpec spec_;

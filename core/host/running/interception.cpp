@@ -13,8 +13,7 @@ LogBook* log_book = nullptr;
 jlong running_plugin() {
   if (const Caller* caller = Caller::in_call()) return caller->instance().id();
   if (const LoadId owner = owner_of_stack(nullptr); owner != kNoPlugin) return owner;
-  const Ref thread = find_class("java/lang/Thread").call_static("currentThread", "()Ljava/lang/Thread;");
-  return owner_of_loader(thread.field("contextClassLoader", "Ljava/lang/ClassLoader;"));
+  return owner_of_loader(current_java_thread().field("contextClassLoader", "Ljava/lang/ClassLoader;"));
 }
 
 std::shared_ptr<PluginLog> log_of_running_code() {

@@ -36,14 +36,9 @@ void check_setting(const Setting& setting) {
   }
 }
 
-void check_limits(const LimitOverrides& limits) {
-  constexpr std::uint64_t kLeastMemory = 1 << 20;
-  if (limits.timeout && (limits.timeout->count() <= 0 || *limits.timeout > std::chrono::days(365))) {
-    fail(ErrorKind::BadInput, "the timeout must be from 1 ms to a year");
-  }
-  if (limits.memory_bytes && *limits.memory_bytes < kLeastMemory) {
-    fail(ErrorKind::BadInput, "the memory limit must be at least {}", in_units(kLeastMemory));
-  }
+template <class Limit>
+void change_limit(std::optional<Limit>& limit, const std::optional<Limit>& wanted) {
+  if (wanted) limit = *wanted == Limit{} ? std::nullopt : wanted;
 }
 
 }  // namespace
@@ -64,10 +59,13 @@ void Record::reconfigure(const Reconfiguration& change) {
     stored = {setting.key, setting.value, stored.secret || setting.secret || looks_secret(setting.key)};
   }
   if (by_key.size() > kMostSettings) fail(ErrorKind::TooLarge, "a plugin can have at most {} settings", kMostSettings);
-  if (change.limits) {
-    check_limits(*change.limits);
-    limits = *change.limits;
+  if (const std::uint64_t memory = change.limits.memory_bytes.value_or(0);
+      memory != 0 && memory < kLeastMemoryLimitBytes) {
+    fail(ErrorKind::BadInput, "the memory limit must be at least {}", in_units(kLeastMemoryLimitBytes));
   }
+  change_limit(limits.timeout, change.limits.timeout);
+  change_limit(limits.memory_bytes, change.limits.memory_bytes);
+  change_limit(limits.threads, change.limits.threads);
   settings.clear();
   for (auto& [key, setting] : by_key) settings.push_back(std::move(setting));
 }

@@ -1,3 +1,4 @@
+// Text helpers, which http and lite use too.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +16,7 @@ std::u16string to_utf16(std::string_view text);
 // Valid UTF-8 with control characters spelled out, so that a user's text cannot forge a log line or drive a terminal.
 std::string printable(std::string_view text);
 
+std::string_view without_byte_order_mark(std::string_view text);  // Which Windows editors put before UTF-8.
 // The parts between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 // The lines of a text file: any of LF, CRLF and CR ends one, and a UTF-8 byte order mark is dropped.
@@ -23,8 +25,10 @@ std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string replaced(std::string_view text, char from, char to);
 
-// Escapes all but letters, digits and "/-._~".
+// Escapes all but letters, digits and "-._~"; in a path, slashes stay too.
+std::string percent_encoded_segment(std::string_view text);
 std::string percent_encoded(std::string_view path);
+// As browsers decode: a "%" without two hex digits, like any byte that should have been escaped, stands for itself.
 std::string percent_decoded(std::string_view text);
 
 std::string in_units(std::uint64_t bytes);  // "1.5 MiB"

@@ -50,9 +50,6 @@ void Unloader::confirm_in_background() {
            (outcome == UnloadOutcome::Draining && !unload->revoking && unload->instance.expired());
   };
   const auto is_draining = [](const auto& unload) { return unload->report.outcome == UnloadOutcome::Draining; };
-  const auto left_garbage = [](const auto& unload) {
-    return unload->revoking && unload->report.outcome == UnloadOutcome::Freed;
-  };
 
   Clock::time_point last_collection = Clock::now();
   for (Clock::duration pause = kQuietTime; background_.pause(pause);) {
@@ -62,7 +59,7 @@ void Unloader::confirm_in_background() {
     {
       const std::lock_guard lock(mutex_);
       const bool verdicts = std::ranges::any_of(unconfirmed_, awaits_verdict);
-      const bool garbage = std::ranges::any_of(history_, left_garbage);
+      const bool garbage = std::ranges::any_of(history_, &Unload::left_garbage);
       confirming_ = verdicts || garbage || std::ranges::any_of(unconfirmed_, is_draining);
       if (!confirming_) return;
       const Clock::duration quiet = Clock::now() - last_unload_;
@@ -118,9 +115,7 @@ void Unloader::collect() {
     most_garbage_ = 0;
     std::ranges::copy_if(unconfirmed_, std::back_inserter(dropped),
                          [](const auto& unload) { return !unload->revoking; });
-    std::ranges::copy_if(history_, std::back_inserter(revoked), [](const auto& unload) {
-      return unload->revoking && unload->report.outcome == UnloadOutcome::Freed;
-    });
+    std::ranges::copy_if(history_, std::back_inserter(revoked), &Unload::left_garbage);
   }
   const std::uint64_t before = dropped.empty() ? 0 : method_area_bytes();
   jvmti()->ForceGarbageCollection();

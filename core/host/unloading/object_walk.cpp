@@ -30,12 +30,6 @@ WellKnown& well_known() {
   return known;
 }
 
-jint identity_hash(Ref object) {
-  jint hash = 0;
-  jvmti()->GetObjectHashCode(object.get(), &hash);
-  return hash;
-}
-
 bool extends(Ref type, const Global& base) {
   return jni()->IsAssignableFrom(type.as_class(), base.ref().as_class()) != 0;
 }

@@ -28,6 +28,8 @@ TidyFunction remove_zone_rules;
 TidyFunction remove_image_providers;
 TidyFunction flush_bean_info;
 TidyFunction remove_class_values;
+
+// tidy_logging.cpp
 TidyFunction tidy_loggers;
 
 // tidy_mbeans.cpp

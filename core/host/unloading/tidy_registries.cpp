@@ -13,9 +13,9 @@ auto& own_signal_handlers = *new std::map<int, struct sigaction>{{SIGTERM, {}}, 
 
 std::vector<Ref> values_of(Ref map) { return map.call("values", "()Ljava/util/Collection;").members(); }
 
-std::vector<Ref> drain_iterator(Ref iterator, const char* has_next, const char* next) {
+std::vector<Ref> drain_iterator(Ref iterator) {
   std::vector<Ref> all;
-  while (iterator.call_number(has_next, "()Z") != 0) all.push_back(iterator.call(next, "()Ljava/lang/Object;"));
+  while (iterator.call_number("hasNext", "()Z") != 0) all.push_back(iterator.call("next", "()Ljava/lang/Object;"));
   return all;
 }
 
@@ -30,33 +30,6 @@ std::string own_class_in(const Tidying& tidying, Ref object) {
     return ObjectWalk::Next::Stop;
   });
   return name;
-}
-
-// Resets a property of a logger or handler if its value is the plugin's.
-void reset_if_owned(Tidying& tidying, const TidyRule& rule, Ref object, std::string_view property, Ref replacement) {
-  const std::string type = fmt::format("Ljava/util/logging/{};", property);
-  const Ref value = object.call(fmt::format("get{}", property).c_str(), ("()" + type).c_str());
-  if (!tidying.owns(value, 1)) return;
-  object.call(fmt::format("set{}", property).c_str(), ("(" + type + ")V").c_str(), replacement);
-  tidying.note("tidied", rule, value.type().class_name());
-}
-
-void tidy_handler(Tidying& tidying, const TidyRule& rule, Ref logger, Ref handler) {
-  if (!tidying.owns(handler, kEntryDepth)) return;
-  const std::string name = handler.type().class_name();
-  if (name == "jarhost.host.LoggingHandler" || name == "java.util.logging.ConsoleHandler") {
-    reset_if_owned(tidying, rule, handler, "Filter", {});
-    reset_if_owned(tidying, rule, handler, "Level",
-                   find_class("java/util/logging/Level").static_field("ALL", "Ljava/util/logging/Level;"));
-    reset_if_owned(tidying, rule, handler, "Formatter",
-                   find_class("java/util/logging/SimpleFormatter").construct("()V"));
-    reset_if_owned(tidying, rule, handler, "ErrorManager",
-                   find_class("java/util/logging/ErrorManager").construct("()V"));
-    return;
-  }
-  logger.call("removeHandler", "(Ljava/util/logging/Handler;)V", handler);
-  tidying.call_guarded(handler, "close", "()V");
-  tidying.note("tidied", rule, name);
 }
 
 // Every unload comes here and nearly all entries are strings, so the table is read without running Java code.
@@ -174,11 +147,10 @@ void remove_zone_rules(Tidying& tidying, const TidyRule& rule, Ref type) {
 
 void remove_image_providers(Tidying& tidying, const TidyRule& rule, Ref type) {
   const Ref registry = type.call_static("getDefaultInstance", "()Ljavax/imageio/spi/IIORegistry;");
-  for (const Ref category :
-       drain_iterator(registry.call("getCategories", "()Ljava/util/Iterator;"), "hasNext", "next")) {
+  for (const Ref category : drain_iterator(registry.call("getCategories", "()Ljava/util/Iterator;"))) {
     const Ref providers =
         registry.call("getServiceProviders", "(Ljava/lang/Class;Z)Ljava/util/Iterator;", category, false);
-    for (const Ref provider : drain_iterator(providers, "hasNext", "next")) {
+    for (const Ref provider : drain_iterator(providers)) {
       if (!tidying.owns(provider, 0)) continue;
       tidying.call_guarded(registry, "deregisterServiceProvider", "(Ljava/lang/Object;)V", provider);
       tidying.note("tidied", rule, provider.type().class_name());
@@ -192,9 +164,7 @@ void flush_bean_info(Tidying& /*tidying*/, const TidyRule& /*rule*/, Ref type) {
 
 void remove_class_values(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
   // This looks at every class, and revocation frees the plugin without it.
-  if (const Confinement* confinement = tidying.instance().confinement();
-      confinement != nullptr && confinement->can_revoke())
-    return;
+  if (tidying.instance().can_be_revoked()) return;
   jfieldID map_field = find_class("java/lang/Class").field_id("classValueMap", "Ljava/lang/ClassValue$ClassValueMap;");
   for (const Ref holder : loaded_classes()) {
     const Ref map = jni()->GetObjectField(holder.get(), map_field);
@@ -212,37 +182,6 @@ void remove_class_values(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
       tidying.call_guarded(class_value, "remove", "(Ljava/lang/Class;)V", holder);
       tidying.note("tidied", rule, class_value.type().class_name());
     }
-  }
-}
-
-void tidy_loggers(Tidying& tidying, const TidyRule& rule, Ref type) {
-  // This waits while another thread sets the manager up. Listing its loggers meanwhile would deadlock with that thread.
-  const Ref manager = type.call_static("getLogManager", "()Ljava/util/logging/LogManager;");
-  purge(tidying, rule, manager.field("listeners", "Ljava/util/Map;"), 1);
-  for (const Ref name :
-       drain_iterator(manager.call("getLoggerNames", "()Ljava/util/Enumeration;"), "hasMoreElements", "nextElement")) {
-    const Frame frame;
-    const Ref logger = manager.call("getLogger", "(Ljava/lang/String;)Ljava/util/logging/Logger;", name);
-    if (!logger || owner_of_class(logger.type()) != kNoPlugin) continue;
-    reset_if_owned(tidying, rule, logger, "Level", {});
-    reset_if_owned(tidying, rule, logger, "Filter", {});
-    for (const Ref handler : logger.call("getHandlers", "()[Ljava/util/logging/Handler;").elements()) {
-      tidy_handler(tidying, rule, logger, handler);
-    }
-  }
-  const Ref root = manager.call("getLogger", "(Ljava/lang/String;)Ljava/util/logging/Logger;", new_string(""));
-  const Ref handlers = root.field("config", "Ljava/util/logging/Logger$ConfigurationData;")
-                           .field("handlers", "Ljava/util/concurrent/CopyOnWriteArrayList;");
-  if (handlers.type().class_name() == "jarhost.host.RootHandlers") {
-    for (const Ref handler : handlers.call("takeBack", "(J)Ljava/util/List;", tidying.plugin()).members()) {
-      tidying.call_guarded(handler, "close", "()V");
-      tidying.note("tidied", rule, handler.type().class_name());
-    }
-  }
-  // Under the operator's own configuration the root has the JDK's list, which a plugin can empty for everyone.
-  if (root.call("getHandlers", "()[Ljava/util/logging/Handler;").elements().empty()) {
-    root.call("addHandler", "(Ljava/util/logging/Handler;)V",
-              host_class("jarhost/host/LoggingHandler").construct("()V"));
   }
 }
 

@@ -235,8 +235,7 @@ void stop_threads(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
     if (thread.type().class_name() == "java.util.TimerThread") cancel_timer(thread);
     call_on_thread(thread, "interrupt");
   }
-  const Confinement* confinement = tidying.instance().confinement();
-  const bool revoking = confinement != nullptr && confinement->can_revoke();
+  const bool revoking = tidying.instance().can_be_revoked();
   const std::vector<Ref> alive = wait_for_threads(threads, revoking ? kGraceBeforeRevoking : kThreadPatience);
   for (const Ref thread : threads) {
     const bool left = std::ranges::count(alive, thread.get(), &Ref::get) != 0;
@@ -254,8 +253,7 @@ void release_shared_threads(Tidying& tidying, const TidyRule& rule, Ref /*type*/
 }
 
 void remove_thread_groups(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
-  const Ref thread = find_class("java/lang/Thread").call_static("currentThread", "()Ljava/lang/Thread;");
-  Ref top = thread.call("getThreadGroup", "()Ljava/lang/ThreadGroup;");
+  Ref top = current_java_thread().call("getThreadGroup", "()Ljava/lang/ThreadGroup;");
   while (const Ref parent = top.field("parent", "Ljava/lang/ThreadGroup;")) top = parent;
   remove_groups_below(tidying, rule, top);
 }

@@ -81,7 +81,7 @@ UnloadReport Unloader::unload(std::shared_ptr<Instance> instance, std::string re
   report.actions = Tidying(instance).run();
   report.classes = loader.classes();
   std::uint64_t allocated = 0;
-  if (loader.confinement() && loader.confinement()->can_revoke()) {
+  if (instance->can_be_revoked()) {
     if (confirm == Confirm::WithChains) report.chains = chains_to(unload->id);  // Afterwards it would be too late.
     if (!instance->broken() && std::ranges::count(report.actions, "tidied", &UnloadAction::verb) != 0)
       let_visitors_leave(*instance);

@@ -36,6 +36,8 @@ class Unloader {
     std::uint64_t class_file_bytes = 0;
     int collections = 0;  // That it has survived.
 
+    // It was revoked, and its objects wait for a collection.
+    [[nodiscard]] bool left_garbage() const { return revoking && report.outcome == UnloadOutcome::Freed; }
     void announce();
     void take(const vm::Revocation& revocation);
   };

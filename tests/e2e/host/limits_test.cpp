@@ -117,6 +117,17 @@ TEST_F(BuiltinOnly, AccountsShowWhatAPluginUses) {
   EXPECT_LT(plugin("neighbour")["memory"]["liveBytes"], 1'000'000);
 }
 
+TEST_F(BuiltinOnly, WhatAPluginsThreadsUsedIsStillCountedAfterASwap) {
+  start();
+  deploy("probe", Jar::probe());
+  ASSERT_THAT(call("probe", "log", "by a thread too"), Answers(200));
+  const Json before = plugin("probe");
+  deploy("probe", Jar::probe("v2"));
+  const Json after = plugin("probe");
+  EXPECT_GE(after["cpuSeconds"], before["cpuSeconds"]);
+  EXPECT_GE(after["memory"]["allocatedBytes"], before["memory"]["allocatedBytes"]);
+}
+
 TEST_F(BuiltinOnly, FilesAreClosedWhenUnloadAnswers) {
   start();
   deploy("probe", Jar::probe());

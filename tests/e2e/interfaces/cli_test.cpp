@@ -47,7 +47,7 @@ TEST(Cli, ConfigChangesSettingsAndLimits) {
   start_with_probe(server);
   Command change =
       server.command({"config", "probe", "a=1=2", "b=[x,y]", "--secret", "key", "--timeout", "1m", "--memory", "64m"});
-  change.input = "hunter2\n";
+  change.input = "\uFEFFhunter2\r\n";
   const Outcome changed = run(change);
   EXPECT_THAT(changed, Exits(0, "key = (secret)"));
   EXPECT_THAT(changed.out, Not(HasSubstr("hunter2")));
@@ -60,6 +60,7 @@ TEST(Cli, ConfigChangesSettingsAndLimits) {
       Json::parse(
           R"({"settings": {"a": "1=2"}, "limits": {"timeoutMs": null, "memoryBytes": 67108864, "threads": null}})"));
   EXPECT_THAT(server.cli({"config", "probe", "novalue"}), Exits(2, "", "KEY=VALUE"));
+  EXPECT_THAT(server.cli({"config", "probe", "a=\xE9"}), Exits(2, "", "UTF-8"));
 }
 
 TEST(Cli, LogsFollowAndKeepControlCharactersOffTheTerminal) {
@@ -102,6 +103,8 @@ TEST(Cli, CheckSaysWhetherAJarWouldLoadAndLeavesNothing) {
   const Outcome damaged = server.cli({"check", jvm, half, "--json"});
   EXPECT_THAT(damaged, Exits(1, "", "would not load"));
   EXPECT_EQ(Json::parse(damaged.out)["loads"], false);
+  EXPECT_THAT(run(server.command({"check", probe_path()}, {{"JARHOST_CLASSPATH", "absent.jar"}})),
+              Exits(1, "", "absent.jar"));
   EXPECT_TRUE(std::filesystem::is_empty(server.home().path()));
 }
 

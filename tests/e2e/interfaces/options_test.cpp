@@ -30,6 +30,7 @@ TEST(Options, BadOnesAreNamed) {
   expect_usage({"--timeout", "30"}, "unit");
   expect_usage({"--timeout", "0s"}, "--timeout");
   expect_usage({"--plugin-memory", "-5m"}, "--plugin-memory");
+  expect_usage({"--plugin-memory", "256b"}, "1 MiB to");
   expect_usage({"--root", "absent"}, "absent");
   expect_usage({"--state", "a", "--ephemeral"}, "exclude");
   expect_usage({"--tls-cert", "a"}, "--tls-key");
@@ -42,6 +43,22 @@ TEST(Options, BadOnesAreNamed) {
   expect_usage({"--config", write_file(server.home() / "c.toml", "[server]\nport = 1")}, "sections");
   EXPECT_THAT(server.cli({"serve", "--port", "70000"}), Exits(2, "", "--port"));
   EXPECT_THAT(server.cli({"serve", "--port", "0", "--public", "8000"}), Exits(1, "", "ADDR:PORT"));
+}
+
+TEST(Options, WhatTheDefaultJvmCannotDoIsNamedWithTheWayOut) {
+  if (jvm_under_test() != "builtin") GTEST_SKIP() << "it is the built-in one";
+  const Server server;
+  const Arguments serve{"serve", "--port", "0", "--ephemeral"};
+  EXPECT_THAT(run(server.command(serve, {{"JAVA_TOOL_OPTIONS", "-javaagent:apm.jar"}})),
+              AllOf(Exits(1, "", "no agents"), Exits(1, "", "--jvm system")));
+
+  const auto check_within = [&](const std::string& kib) {
+    Command check = server.command({"check", probe_path(), "-J-Xmx256m"});
+    check.arguments.insert(check.arguments.begin(), {"sh", "-c", R"(ulimit -v "$0" && exec "$@")", kib});
+    return run(check);
+  };
+  EXPECT_THAT(check_within("2000000"), AllOf(Exits(1, "", "5 GB more than the heap"), Exits(1, "", "--jvm system")));
+  EXPECT_THAT(check_within("5200000"), Exits(0, "would load"));
 }
 
 TEST(Options, BusyPortNamesTheOptionToChange) {
