@@ -188,13 +188,16 @@ std::vector<Method*> make_vtable(const ClassPlan& plan, const Package* package, 
   std::ranges::transform(inherited, keys.begin(), &Method::key);
   for (Method& method : methods) {
     if (method.is(kAccStatic | kAccPrivate) || method.name[0] == '<') continue;
+    bool narrows = false;  // Then whoever overrides that slot need not override this method.
     for (std::size_t slot = 0; slot < keys.size(); ++slot) {
       if (keys[slot] == method.key && inherited[slot]->matches(method) && overrides_slot(plan, package, slot)) {
         vtable[slot] = &method;
         method.vtable_index = static_cast<i32>(slot);
+        narrows |= !method.is(kAccPublic | kAccProtected) &&
+                   (inherited[slot]->is(kAccPublic | kAccProtected) || inherited[slot]->holder->package != package);
       }
     }
-    if (method.vtable_index == kNoVtableIndex && ((method.flags | plan.file.flags) & kAccFinal) == 0) {
+    if ((method.vtable_index == kNoVtableIndex || narrows) && ((method.flags | plan.file.flags) & kAccFinal) == 0) {
       method.vtable_index = static_cast<i32>(vtable.size());
       vtable.push_back(&method);
     }

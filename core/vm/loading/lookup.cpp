@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "core/vm/control/husks.hpp"
+#include "core/vm/interpreter/ops.hpp"
 #include "core/vm/loading/descriptions.hpp"
 #include "core/vm/loading/modules.hpp"
 #include "core/vm/runtime/exceptions.hpp"
+#include "core/vm/runtime/frames.hpp"
 
 namespace jarhost::vm {
 namespace {
@@ -54,6 +56,16 @@ Method* select_for_interface(const Class& receiver, const Method& resolved) {
   }
   const std::vector<Method*> defaults = default_methods(receiver, resolved);
   return defaults.size() == 1 ? defaults[0] : nullptr;
+}
+
+// It alone may reach an interface's method through one that is not public.
+bool is_at_invokevirtual(Thread& thread) {
+  const Insn* running = nullptr;
+  for_each_activation(thread, [&](const Activation& top) {
+    running = top.pc;
+    return false;
+  });
+  return running != nullptr && running->op == Op::InvokeVirtual;
 }
 
 void raise_if_conflicting(Thread& thread, const std::vector<Method*>& defaults) {
@@ -111,10 +123,11 @@ Method& select_method(Thread& thread, Class& receiver, Method& resolved) {
   if (Method* method = try_select_method(receiver, resolved)) return *method;
   if (receiver.is_revoked()) raise_revoked(thread, receiver);
   if (!receiver.is_subtype_of(*resolved.holder)) raise_not_implemented(thread, receiver, *resolved.holder);
-  const Method* selected = instance_method_in_classes(&receiver, resolved, kAccStatic | kAccPrivate);
+  Method* selected = instance_method_in_classes(&receiver, resolved, kAccStatic | kAccPrivate);
   if (selected == nullptr) raise_if_conflicting(thread, default_methods(receiver, resolved));
   if (selected != nullptr && resolved.holder->is_interface() && !selected->is(kAccPublic)) {
-    raise(thread, JavaError::IllegalAccess, fmt::format("'{}'", describe(*selected)));
+    if (!is_at_invokevirtual(thread)) raise(thread, JavaError::IllegalAccess, fmt::format("'{}'", describe(*selected)));
+    if (!selected->is(kAccAbstract)) return *selected;
   }
   std::string message = fmt::format(
       "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",

@@ -104,11 +104,7 @@ Slot call_from_compiled(Thread& thread, Method& method, Slot* registers) noexcep
 Slot select_and_call(Thread& thread, Method& resolved, Slot* registers) noexcept {
   try {
     Class& receiver = from_slot<Object*>(registers[0])->type();
-    if (!receiver.is_subtype_of(*resolved.holder)) {
-      raise(thread, JavaError::IncompatibleClassChange,
-            fmt::format("Class {} does not implement the requested interface {}", receiver.java_name(),
-                        resolved.holder->java_name()));
-    }
+    if (!receiver.is_subtype_of(*resolved.holder)) raise_not_implemented(thread, receiver, *resolved.holder);
     // Selection reaches a safepoint only to raise.
     return call_from_compiled(thread, select_method(thread, receiver, resolved), registers);
   } catch (const JavaThrow&) {
