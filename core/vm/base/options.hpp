@@ -26,6 +26,14 @@ struct Options {
   std::size_t young_size = 0;
   std::size_t stack_size = std::size_t{1} << 20;
 
+  double heap_percentage = 25;  // Of the memory, if `max_heap` is 0.
+
+  // Unless 0, these count in place of the machine's.
+  std::size_t memory = 0;
+  int processors = 0;
+
+  bool explicit_gc = true;
+  bool exit_on_full_heap = false;
   bool jit = true;
   bool verify = true;
   bool verify_jdk = false;

@@ -6,6 +6,7 @@
 #include "core/vm/control/husks.hpp"
 #include "core/vm/control/owner.hpp"
 #include "core/vm/control/stopping.hpp"
+#include "core/vm/heap/critical_regions.hpp"
 #include "core/vm/heap/object_slots.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/loading/constraints.hpp"
@@ -47,9 +48,9 @@ bool is_at_work_on(const Thread& thread, const Owner& owner) {
 
 bool is_in_use(const Owner& owner) {
   // A thread that waits for its turn to collect may be anywhere in the VM, with a pointer into an arena.
-  return owner.threads != 0 || world_is_wanted() || std::ranges::any_of(all_threads(), [&](Thread* each) {
-           return is_bound_to(*each, owner) || is_at_work_on(*each, owner);
-         });
+  return owner.threads != 0 || world_is_wanted() || CriticalRegionBar::is_down() ||
+         std::ranges::any_of(all_threads(),
+                             [&](Thread* each) { return is_bound_to(*each, owner) || is_at_work_on(*each, owner); });
 }
 
 bool has_outside_dependents(const Owner& owner) {

@@ -1,18 +1,22 @@
 // Allocation beyond a thread's buffer, up to OutOfMemoryError.
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <optional>
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/control/memory_limits.hpp"
 #include "core/vm/control/ownership.hpp"
 #include "core/vm/heap/collections.hpp"
+#include "core/vm/heap/critical_regions.hpp"
 #include "core/vm/heap/global_roots.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/heap/object_slots.hpp"
 #include "core/vm/heap/sizing.hpp"
 #include "core/vm/heap/spaces.hpp"
+#include "core/vm/jni/jni_state.hpp"
 #include "core/vm/loading/loader.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -80,6 +84,10 @@ Object* try_overdraw(Thread& thread, const Class& type, std::size_t size) {
 
 [[noreturn]] void raise_heap_is_full(Thread& thread) {
   if (spare_error == nullptr) fatal("the heap is too small to start the JVM: raise -Xmx");
+  if (vm_options.exit_on_full_heap) {
+    fmt::print(stderr, "Terminating due to java.lang.OutOfMemoryError: {}\n", kHeapIsFull);
+    std::_Exit(3);
+  }
   if (building_error) raise(thread, decode(*spare_error));
   building_error = true;
   try {
@@ -90,21 +98,31 @@ Object* try_overdraw(Thread& thread, const Class& type, std::size_t size) {
   }
 }
 
-// Tries ever more thorough collections. The object is made before the world resumes, or others could take its room.
-Object* allocate_after_collecting(Thread& thread, const Class& type, std::size_t size, bool in_old) {
-  const u64 seen = collection_count();
-  const StoppedWorld stopped{thread};
-  Space& space = in_old ? spaces.old : spaces.eden;
-  if (collection_count() != seen) {
-    if (Object* object = try_allocate_in(space, thread, type, size)) return object;
-  }
+// While the world is stopped. Tries ever more thorough collections.
+Object* collect_and_allocate(Thread& thread, const Class& type, std::size_t size, bool in_old) {
   for (const Collection kind : {Collection::Minor, Collection::Full, Collection::LastResort}) {
     if (kind == Collection::Minor && (in_old || sizing.full_collection_is_due())) continue;
     collect(thread, kind, "Allocation Failure");
     if (!sizing.make_room(size, in_old)) continue;
-    if (Object* object = try_allocate_in(space, thread, type, size)) return object;
+    if (Object* object = try_allocate_in(in_old ? spaces.old : spaces.eden, thread, type, size)) return object;
   }
   return nullptr;
+}
+
+// The object is made before the world resumes, or others could take its room.
+Object* allocate_after_collecting(Thread& thread, const Class& type, std::size_t size, bool in_old) {
+  const u64 seen = collection_count();
+  Space& space = in_old ? spaces.old : spaces.eden;
+  for (std::optional<CriticalRegionBar> bar;; give_critical_regions_time(thread)) {
+    const StoppedWorld stopped{thread};
+    if (collection_count() != seen) {
+      if (Object* object = try_allocate_in(space, thread, type, size)) return object;
+    }
+    if (objects_may_move()) return collect_and_allocate(thread, type, size, in_old);
+    if (sizing.lend(size, in_old)) return try_allocate_in(space, thread, type, size);
+    if (jni_state_of(thread).critical_depth != 0) return nullptr;  // It would wait for itself.
+    if (!bar) bar.emplace();
+  }
 }
 
 void collect_for_stress(Thread& thread) {

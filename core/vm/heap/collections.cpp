@@ -11,6 +11,7 @@
 #include "core/vm/base/text.hpp"
 #include "core/vm/control/memory_limits.hpp"
 #include "core/vm/heap/compactor.hpp"
+#include "core/vm/heap/critical_regions.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/heap/heap_verifier.hpp"
@@ -75,6 +76,15 @@ void record_collection(Collection kind, const char* cause, std::size_t used_befo
                              std::chrono::duration<double, std::milli>{pause}.count()));
 }
 
+bool try_for_a_while(Thread& thread, FunctionRef<bool()> collect_now) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{1};
+  while (!collect_now()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    give_critical_regions_time(thread);
+  }
+  return true;
+}
+
 }  // namespace
 
 bool initialize_heap() {
@@ -83,8 +93,9 @@ bool initialize_heap() {
   return true;
 }
 
-void collect(Thread& thread, Collection kind, const char* cause) {
+bool collect(Thread& thread, Collection kind, const char* cause) {
   const StoppedWorld stopped{thread};
+  if (!objects_may_move()) return false;
   const auto began = std::chrono::steady_clock::now();
   const double seconds_before = thread_seconds();
   const std::size_t used_before = heap_usage().total.used;
@@ -110,9 +121,22 @@ void collect(Thread& thread, Collection kind, const char* cause) {
   note_collection_end(kind == Collection::Minor, cause);
   if (kind != Collection::Minor && enforce_memory_limits(thread))
     collect(thread, Collection::Full, "Plugin Memory Limit");
+  return true;
 }
 
-void collect_fully(Thread& thread, const char* cause) { collect(thread, Collection::Requested, cause); }
+void collect_fully(Thread& thread, const char* cause) {
+  try_for_a_while(thread, [&] { return collect(thread, Collection::Requested, cause); });
+}
+
+bool collect_and_visit(Thread& thread, const char* cause, FunctionRef<void(Object*)> visit) {
+  return try_for_a_while(thread, [&] {
+    const StoppedWorld stopped{thread};
+    if (!collect(thread, Collection::Full, cause)) return false;
+    for (std::uintptr_t at = spaces.old.start; at < spaces.old.top; at += object_size(object_at(at)))
+      visit(object_at(at));
+    return true;
+  });
+}
 
 UnloadableMetadata unloadable_metadata() {
   // What else waits for a full collection with each loader: its tables, modules, owner and objects.

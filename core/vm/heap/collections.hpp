@@ -12,8 +12,12 @@ enum class Collection : u8 {
   LastResort  // A full one that clears every soft reference.
 };
 
-// Stops the world, if it is not stopped yet.
-void collect(Thread& thread, Collection kind, const char* cause);
+// Stops the world, if it is not stopped yet. False, with nothing done, while a JNI critical region stays open.
+bool collect(Thread& thread, Collection kind, const char* cause);
+
+// Collects fully, and visits every object that is left while the world is still stopped. The caller alone waits a
+// while for critical regions to close; false if they do not.
+bool collect_and_visit(Thread& thread, const char* cause, FunctionRef<void(Object*)> visit);
 
 // The part of the method area that a full collection might free.
 struct UnloadableMetadata {

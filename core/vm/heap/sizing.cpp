@@ -1,11 +1,9 @@
 #include "core/vm/heap/sizing.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdio>
 #include <numeric>
 
+#include "core/vm/base/machine.hpp"
 #include "core/vm/base/memory.hpp"
 #include "core/vm/base/options.hpp"
 #include "core/vm/base/text.hpp"
@@ -34,26 +32,8 @@ constexpr double kDearShare = 0.04;
 // Allocation is much quicker in an eden that fits the processor's cache, so a large one must earn its keep.
 constexpr double kCheapShare = 0.01;
 
-// Inside a container, its own group is the root of the hierarchy.
-std::size_t usable_memory() {
-  std::size_t memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  const auto lower_to = [&](const std::string& path) {
-    if (std::FILE* file = std::fopen(path.c_str(), "re")) {
-      std::size_t limit = 0;
-      if (std::fscanf(file, "%zu", &limit) == 1) memory = std::min(memory, limit);
-      std::fclose(file);
-    }
-  };
-  lower_to("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-  std::string group;
-  if (std::FILE* file = std::fopen("/proc/self/cgroup", "re")) {
-    std::array<char, 1024> path{};
-    if (std::fscanf(file, "0::%1023[^\n]", path.data()) == 1) group = path.data();
-    std::fclose(file);
-  }
-  for (; group.size() > 1; group.resize(group.rfind('/'))) lower_to("/sys/fs/cgroup" + group + "/memory.max");
-  lower_to("/sys/fs/cgroup/memory.max");
-  return memory;
+std::size_t default_max_heap() {
+  return static_cast<std::size_t>(static_cast<double>(usable_memory()) * vm_options.heap_percentage / 100);
 }
 
 std::size_t less_or_zero(std::size_t amount, std::size_t taken) { return amount - std::min(amount, taken); }
@@ -62,7 +42,7 @@ std::size_t less_or_zero(std::size_t amount, std::size_t taken) { return amount 
 
 bool Sizing::initialize() {
   const std::size_t wanted =
-      vm_options.max_heap != 0 ? vm_options.max_heap : std::max(usable_memory() / 4, vm_options.initial_heap);
+      vm_options.max_heap != 0 ? vm_options.max_heap : std::max(default_max_heap(), vm_options.initial_heap);
   most_young_ = vm_options.young_size != 0 ? std::max(vm_options.young_size, kMiB / 4) : kLargestYoungSize;
   most_young_ = std::min({most_young_, std::max(wanted, kSmallestHeap) / 2, (kAddressLimit - kHeapBase) / 4});
   const std::size_t eden_size = align_up(most_young_, kSpaceAlignment);
@@ -151,6 +131,14 @@ void Sizing::apply() {
   }
   const std::size_t beside_young = less_or_zero(max_heap_, spaces.eden.capacity() + spaces.from().used());
   spaces.old.end = std::max(spaces.old.top.load(), spaces.old.start + std::min(old_threshold_, beside_young));
+}
+
+bool Sizing::lend(std::size_t size, bool in_old) {
+  constexpr std::size_t kLoan = 4 * kMiB;
+  if (in_old) return make_room(size, true);
+  const std::size_t room = std::min(less_or_zero(max_heap_, spaces.used()), spaces.eden.limit - spaces.eden.top);
+  spaces.eden.end = std::max(spaces.eden.end, spaces.eden.top + (std::min(room, size + kLoan) & ~(kPageSize - 1)));
+  return spaces.eden.end - spaces.eden.top >= size;
 }
 
 bool Sizing::make_room(std::size_t size, bool in_old) {

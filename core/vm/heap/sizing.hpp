@@ -30,6 +30,8 @@ class Sizing {
   void after_full(std::size_t method_area_bytes, double seconds, bool was_asked_for);
   // Lets one of the spaces take `size` bytes, if the heap's maximum allows that and leaves room to work in.
   bool make_room(std::size_t size, bool in_old);
+  // The same in place of a collection that must be put off.
+  bool lend(std::size_t size, bool in_old);
 
  private:
   // Collections' share of the time, smoothed.

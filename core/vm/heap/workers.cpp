@@ -1,9 +1,10 @@
 #include "core/vm/heap/workers.hpp"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
+
+#include "core/vm/base/machine.hpp"
 
 namespace jarhost::vm {
 namespace {
@@ -12,11 +13,7 @@ constexpr int kMostCollectorThreads = 8;
 
 class HelperPool {
  public:
-  static int wanted() {
-    cpu_set_t processors{};
-    sched_getaffinity(0, sizeof processors, &processors);
-    return std::clamp(CPU_COUNT(&processors), 1, kMostCollectorThreads) - 1;
-  }
+  static int wanted() { return std::min(usable_processors(), kMostCollectorThreads) - 1; }
 
   void run(FunctionRef<void()> lead, FunctionRef<void()> help) {
     start_threads();

@@ -1,6 +1,9 @@
 // Stack traces as Java sees them.
 #pragma once
 
+#include <vector>
+
+#include "core/vm/jdk/natives/stack_trace.hpp"
 #include "core/vm/runtime/thread.hpp"
 
 namespace jarhost::vm {
@@ -8,7 +11,11 @@ namespace jarhost::vm {
 // Throwable.fillInStackTrace. Leaves the trace empty when there is no memory for it.
 void fill_in_stack_trace(Thread& thread, Handle throwable);
 
-// The StackTraceElement[] of a java.lang.Thread, with at most `max_depth` elements. Null if the thread is not alive.
-Object* stack_trace_of(Thread& thread, Handle java_thread, i32 max_depth);
+using StackSnapshot = std::vector<natives::TraceEntry>;
+
+// While the world is stopped. The caller's handle scope keeps the frames' classes alive.
+StackSnapshot snapshot_stack(Thread& thread, Thread& target, i32 max_depth);
+// As a StackTraceElement[].
+Object* stack_trace_elements(Thread& thread, const StackSnapshot& stack);
 
 }  // namespace jarhost::vm

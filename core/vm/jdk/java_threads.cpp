@@ -77,7 +77,7 @@ void* run_java_thread(void* record) {
   leave_native(thread);
   pthread_setname_np(pthread_self(), to_utf8(java_thread_name.get(thread.object())).substr(0, kLongestOsName).c_str());
   try {
-    call(thread, run, Handle{&thread.object_ref});
+    if (!java_thread_stillborn.get(thread.object())) call(thread, run, Handle{&thread.object_ref});
   } catch (const JavaThrow&) {  // It stays pending, for the thread's handler.
   }
   end_java_thread(thread);
@@ -112,6 +112,13 @@ class StatusScope {
 }  // namespace
 
 Thread* thread_of(Object* java_thread) { return reinterpret_cast<Thread*>(java_thread_record.get(java_thread)); }
+
+std::vector<Thread*> live_java_threads() {
+  std::vector<Thread*> threads = all_threads();
+  std::erase_if(threads,
+                [](Thread* thread) { return thread->object() == nullptr || thread_of(thread->object()) != thread; });
+  return threads;
+}
 
 void start_java_thread(Thread& thread, Handle java_thread) {
   static KnownField<i64> requested_stack{kThreadClass, "stackSize"};
@@ -156,6 +163,11 @@ void create_java_thread(Thread& thread, std::string_view name, Handle group, boo
   const Handle text = thread.hold(name.empty() ? nullptr : new_string(thread, name));
   call(thread, name.empty() ? unnamed : named, self, group, text);
   if (!is_main) call(thread, add_to_group, group, self);  // System.initPhase1 adds the main thread.
+}
+
+void abandon_java_thread(Thread& thread) {
+  if (thread.object() != nullptr) untie_thread(thread, ThreadStatus::Terminated);
+  release_thread(thread, thread);
 }
 
 void end_java_thread(Thread& thread) {

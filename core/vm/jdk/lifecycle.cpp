@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
 #include "core/vm/base/memory.hpp"
 #include "core/vm/base/options.hpp"
 #include "core/vm/heap/heap.hpp"
+#include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jdk/boot_classes.hpp"
 #include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/jdk/signals.hpp"
@@ -81,6 +83,11 @@ std::optional<std::string> create_vm() {
   if (!initialize_class_space() || !initialize_heap() || !has_addresses_to_spare()) {
     return "could not reserve enough addresses: a limit on virtual memory (ulimit -v) must be 5 GB more than the heap "
            "(-Xmx)";
+  }
+  if (const std::size_t wanted = std::max(vm_options.max_heap, vm_options.initial_heap);
+      wanted > heap_usage().total.max) {
+    return fmt::format("a heap of {} MiB is more than jarhost's JVM can address; the most is -Xmx{}m", wanted >> 20,
+                       heap_usage().total.max >> 20);
   }
   if (!load_core_native_library()) return fmt::format("could not load {}/lib/libjava.so", vm_options.java_home);
   install_crash_handlers();

@@ -42,12 +42,10 @@ void fill_member_name(Object* name, const Class& holder, i32 flags, ReferenceKin
 }
 
 void name_field(Object* name, const Field& field, bool is_setter) {
-  const bool is_trusted =
-      field.is(kAccFinal) && (field.is_static() || field.holder->has(kHiddenClass) || field.holder->has(kRecordClass));
   const ReferenceKind kind = field.is_static() ? (is_setter ? ReferenceKind::PutStatic : ReferenceKind::GetStatic)
                                                : (is_setter ? ReferenceKind::PutField : ReferenceKind::GetField);
-  fill_member_name(name, *field.holder, field.flags | kNamesField | (is_trusted ? kNamesTrustedFinal : 0), kind,
-                   MethodId{field.offset});
+  fill_member_name(name, *field.holder, field.flags | kNamesField | (is_trusted_final(field) ? kNamesTrustedFinal : 0),
+                   kind, MethodId{field.offset});
 }
 
 // `named` is the class that the method was looked up in.
@@ -234,6 +232,10 @@ constexpr std::array kMethodHandleBuiltins{
 };
 
 }  // namespace
+
+void name_running_method(Object* name, const Method& method) {
+  name_method(name, method, *method.holder, false, id_of(method));
+}
 
 std::span<const BuiltinBinding> method_handle_builtins() { return kMethodHandleBuiltins; }
 

@@ -16,6 +16,9 @@ inline MethodId basic_target(Object* method_handle) {
   return member_name_target.get(lambda_form_entry.get(method_handle_form.get(method_handle)));
 }
 
+// Fills in a blank MemberName for a frame's method. MethodHandleNatives.expand adds its name and type on demand.
+void name_running_method(Object* name, const Method& method);
+
 // A static method that takes the call's arguments and then, if there is one, the appendix.
 struct LinkedCall {
   Method* invoker;

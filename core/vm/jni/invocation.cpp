@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "core/vm/base/options.hpp"
 #include "core/vm/control/revocation.hpp"
 #include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/jdk/lifecycle.hpp"
@@ -54,8 +55,8 @@ jint attach_current_thread(JavaVM* /*vm*/, void** environment, void* arguments) 
   });
   if (!created) {
     leave_native(*thread);
-    detach_thread(*thread, *thread);
-    return JNI_ENOMEM;
+    abandon_java_thread(*thread);
+    return JNI_ERR;
   }
   *environment = thread;
   return JNI_OK;
@@ -100,7 +101,10 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** environment, void* arguments
   const auto& given = *static_cast<const JavaVMInitArgs*>(arguments);
   if (given.version == JNI_VERSION_1_1 || !is_supported_jni_version(given.version)) return JNI_EVERSION;
   if (vm_was_requested.exchange(true)) return JNI_EEXIST;
+  const Options before = vm_options;
   if (const std::optional<std::string> problem = apply_vm_options(given)) {
+    vm_options = before;  // Nothing else has begun, so the caller may try other options.
+    vm_was_requested = false;
     fmt::print(stderr, "{}\n", *problem);
     return JNI_EINVAL;
   }

@@ -77,17 +77,22 @@ void install_typed(Result (*&slot)(Args...)) {
   slot = [](Args... arguments) { return static_cast<Result>(Function(arguments...)); };
 }
 
-// The thread stays in Java state until the last release, so no collection can start and move the array.
+// Inside a region nothing moves, so a further array needs no change of state, which might wait for a safepoint.
 void* get_array_critical(JNIEnv* env, jarray array, jboolean* is_copy) {
   Thread& thread = thread_of(env);
-  if (jni_state_of(thread).critical_depth++ == 0) leave_native(thread);
+  int& depth = jni_state_of(thread).critical_depth;
+  if (depth == 0) {
+    const InJava in_java{thread};
+    open_critical_region(thread);
+  }
+  ++depth;
   if (is_copy != nullptr) *is_copy = JNI_FALSE;
   return handle_of(array).array()->data<u8>();
 }
 
 void release_array_critical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
-  int& depth = jni_state_of(thread_of(env)).critical_depth;
-  if (depth > 0 && --depth == 0) enter_native(thread_of(env));
+  JniState& state = jni_state_of(thread_of(env));
+  state.release_critical_down_to(std::max(state.critical_depth - 1, 0));
 }
 
 void store_jni_element(Thread& thread, Array* array, jsize index, Object* value) {

@@ -163,8 +163,11 @@ void add_class_functions(JNINativeInterface_& table) {
     });
   };
   table.GetModule = [](JNIEnv* env, jclass mirror) {
-    return enter_vm<jobject>(env,
-                             [&](Thread& thread) { return jni_class_module.get(non_null(thread, object_of(mirror))); });
+    return enter_vm<jobject>(env, [&](Thread& thread) {
+      if (non_null(thread, object_of(mirror))->type().layout != Layout::Mirror)
+        raise(thread, JavaError::IllegalArgument, "Invalid class");
+      return jni_class_module.get(object_of(mirror));
+    });
   };
   table.DefineClass = jni_define_class;
   table.FindClass = jni_find_class;

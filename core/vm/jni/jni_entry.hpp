@@ -20,7 +20,7 @@ inline Class& class_of(jclass mirror) { return class_of_mirror(object_of(mirror)
 
 jobject new_local_ref(Thread& thread, Object* object);
 
-// Like InJava, but does nothing when the thread is in Java state already, as it is in a JNI critical region.
+// Like InJava, but does nothing when the thread is in Java state already.
 class EnsureInJava {
  public:
   explicit EnsureInJava(Thread& thread)

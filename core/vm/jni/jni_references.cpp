@@ -7,6 +7,7 @@
 #include "core/vm/jni/jni_state.hpp"
 #include "core/vm/jni/jni_table.hpp"
 #include "core/vm/jni/native_calls.hpp"
+#include "core/vm/runtime/frames.hpp"
 #include "core/vm/runtime/monitors.hpp"
 
 namespace jarhost::vm {
@@ -68,11 +69,19 @@ void delete_root_ref(JNIEnv* env, jobject reference) {
   if (reference != nullptr) enter_vm(env, [&](Thread& /*thread*/) { DeleteRoot(handle_of(reference).cell()); });
 }
 
+// A handle, an argument in a frame (whose stack follows the handles), or a static method's class.
+bool is_local_cell(const Thread& thread, const Ref* cell) {
+  const Method* running = thread.top_frame->method;
+  return (cell >= thread.handle_base && cell < thread.handle_top) ||
+         (cell >= thread.handle_limit && static_cast<const void*>(cell) < thread.top_frame->next()) ||
+         (running != nullptr && cell == &running->holder->mirror_ref);
+}
+
 jobjectRefType get_object_ref_type(JNIEnv* env, jobject reference) {
-  return enter_vm<jobjectRefType>(env, [cell = handle_of(reference).cell()](Thread& /*thread*/) {
-    if (cell == nullptr) return JNIInvalidRefType;
+  return enter_vm<jobjectRefType>(env, [cell = handle_of(reference).cell()](Thread& thread) {
     if (is_global_root(cell)) return JNIGlobalRefType;
-    return is_weak_root(cell) ? JNIWeakGlobalRefType : JNILocalRefType;
+    if (is_weak_root(cell)) return JNIWeakGlobalRefType;
+    return is_local_cell(thread, cell) ? JNILocalRefType : JNIInvalidRefType;
   });
 }
 
@@ -167,6 +176,7 @@ void attach_jni(Thread& thread) {
 void detach_jni(Thread& thread) {
   const std::unique_ptr<JniState> state{static_cast<JniState*>(std::exchange(thread.jni_state, nullptr))};
   if (!state) return;
+  state->release_critical_down_to(0);
   for (Ref* cell : state->entered_monitors) {
     try_exit_monitor(thread, decode(*cell));
     delete_global_root(cell);

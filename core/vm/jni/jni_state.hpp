@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/vm/heap/critical_regions.hpp"
 #include "core/vm/runtime/thread.hpp"
 
 namespace jarhost::vm {
@@ -18,12 +19,18 @@ struct JniState {
   std::vector<LocalFrame> pushed_frames;  // Those that PushLocalFrame has covered.
   std::vector<Ref*> free_cells;           // Deleted from the middle of their frame.
   std::vector<Ref*> entered_monitors;     // Global roots.
-  int critical_depth = 0;
+  int critical_depth = 0;                 // Arrays whose address it holds.
+
+  void release_critical_down_to(int depth) {
+    if (critical_depth <= depth) return;
+    critical_depth = depth;
+    if (depth == 0) close_critical_region();
+  }
 };
 
 inline JniState& jni_state_of(Thread& thread) { return *static_cast<JniState*>(thread.jni_state); }
 
-// Around a call into native code: frees its local references, even those of frames that it did not pop.
+// Around a call into native code: frees the local references and critical arrays that it leaves behind.
 class NativeCallFrame {
  public:
   explicit NativeCallFrame(Thread& thread) : thread_(thread), state_(jni_state_of(thread)), outer_(state_.frame) {
@@ -38,7 +45,7 @@ class NativeCallFrame {
     thread_.handle_top = own_.base;
     state_.free_cells.resize(own_.first_free_cell);
     state_.pushed_frames.resize(own_.first_pushed);
-    state_.critical_depth = 0;
+    state_.release_critical_down_to(outer_critical_depth_);
     state_.frame = outer_;
   }
 
@@ -47,6 +54,7 @@ class NativeCallFrame {
   JniState& state_;
   LocalFrame outer_;
   LocalFrame own_;
+  int outer_critical_depth_ = state_.critical_depth;
 };
 
 }  // namespace jarhost::vm

@@ -51,10 +51,17 @@ void install_query(jvmtiError (*&slot)(jvmtiEnv*, Args...)) {
 [[noreturn]] void refuse(jvmtiError error) { throw error; }
 
 template <class T>
+T& required(T* out) {
+  if (out == nullptr) refuse(JVMTI_ERROR_NULL_POINTER);
+  return *out;
+}
+
+template <class T>
 void hand_over(Thread& thread, const std::vector<T>& values, jint* count, T** out) {
-  *out = static_cast<T*>(allocate_for_native(thread, std::span{values}.size_bytes(), nullptr));
-  std::ranges::copy(values, *out);
-  *count = static_cast<jint>(values.size());
+  required(count) = static_cast<jint>(values.size());
+  T*& array = required(out);
+  array = static_cast<T*>(allocate_for_native(thread, std::span{values}.size_bytes(), nullptr));
+  std::ranges::copy(values, array);
 }
 
 void hand_over(Thread& thread, std::optional<std::string_view> text, char** out) {
@@ -110,6 +117,7 @@ void get_class_signature(Thread& thread, jclass mirror, char** signature, char**
 
 void get_class_status(Thread& /*thread*/, jclass mirror, jint* status) {
   const Class& type = agent_class(mirror);
+  required(status);
   constexpr jint kLinked = JVMTI_CLASS_STATUS_VERIFIED | JVMTI_CLASS_STATUS_PREPARED;
   switch (type.state.load()) {
     case ClassState::Loaded: *status = 0; break;
@@ -124,7 +132,7 @@ void get_class_status(Thread& /*thread*/, jclass mirror, jint* status) {
 }
 
 void get_class_loader(Thread& thread, jclass mirror, jobject* loader) {
-  *loader = new_local_ref(thread, agent_class(mirror).loader->object());
+  required(loader) = new_local_ref(thread, agent_class(mirror).loader->object());
 }
 
 void get_class_fields(Thread& thread, jclass mirror, jint* count, jfieldID** out) {
@@ -149,7 +157,7 @@ void get_field_name(Thread& thread, jclass /*mirror*/, jfieldID id, char** name,
 }
 
 void get_field_modifiers(Thread& /*thread*/, jclass /*mirror*/, jfieldID id, jint* modifiers) {
-  *modifiers = agent_field(id).flags;
+  required(modifiers) = agent_field(id).flags;
 }
 
 void get_method_name(Thread& thread, jmethodID id, char** name, char** descriptor, char** generic) {
@@ -157,30 +165,31 @@ void get_method_name(Thread& thread, jmethodID id, char** name, char** descripto
 }
 
 void get_method_class(Thread& thread, jmethodID id, jclass* holder) {
-  *holder = local_mirror(thread, *agent_method(id).holder);
+  required(holder) = local_mirror(thread, *agent_method(id).holder);
 }
 
 void get_object_hash(Thread& thread, jobject object, jint* hash) {
   if (object_of(object) == nullptr) refuse(JVMTI_ERROR_INVALID_OBJECT);
-  *hash = identity_hash(thread, object_of(object));
+  required(hash) = identity_hash(thread, object_of(object));
 }
 
-void get_current_thread(Thread& thread, jthread* current) { *current = new_local_ref(thread, thread.object()); }
+void get_current_thread(Thread& thread, jthread* current) {
+  required(current) = new_local_ref(thread, thread.object());
+}
 
 void get_all_threads(Thread& thread, jint* count, jthread** out) {
   std::vector<jthread> threads;
   {
     const std::lock_guard lock{thread_list_mutex()};
-    for (const Thread* other : all_threads()) {
-      if (other->object() != nullptr && thread_of(other->object()) == other)
-        threads.push_back(new_local_ref(thread, other->object()));
-    }
+    for (const Thread* other : live_java_threads()) threads.push_back(new_local_ref(thread, other->object()));
   }
   hand_over(thread, threads, count, out);
 }
 
 void get_stack_trace(Thread& thread, jthread target, jint start, jint capacity, jvmtiFrameInfo* out, jint* count) {
   if (capacity < 0) refuse(JVMTI_ERROR_ILLEGAL_ARGUMENT);
+  static KnownClass thread_class{"java/lang/Thread"};
+  if (target != nullptr && !thread_class.has_instance(object_of(target))) refuse(JVMTI_ERROR_INVALID_THREAD);
   const bool own = target == nullptr || object_of(target) == thread.object();
   std::optional<StoppedWorld> stopped;
   if (!own) stopped.emplace(thread);
@@ -193,8 +202,8 @@ void get_stack_trace(Thread& thread, jthread target, jint start, jint capacity, 
   });
   const i64 first = start < 0 ? std::ssize(frames) + start : start;
   if (start != 0 && (first < 0 || first >= std::ssize(frames))) refuse(JVMTI_ERROR_ILLEGAL_ARGUMENT);
-  *count = static_cast<jint>(std::min<i64>(capacity, std::ssize(frames) - first));
-  std::copy_n(frames.begin() + first, *count, out);
+  required(count) = static_cast<jint>(std::min<i64>(capacity, std::ssize(frames) - first));
+  std::copy_n(frames.begin() + first, *count, &required(out));
 }
 
 void force_collection(Thread& thread) { collect_fully(thread, "JvmtiEnv ForceGarbageCollection"); }

@@ -46,6 +46,10 @@ bool load_core_native_library() {
 }
 
 void* find_native_function(Thread& thread, const Method& method) {
+  if (method.has(kSignaturePolymorphic)) {
+    raise(thread, JavaError::UnsupportedOperation,
+          fmt::format("{}.{} cannot be invoked reflectively", method.holder->java_name(), method.name));
+  }
   const std::string_view parameters =
       method.descriptor.substr(1, method.descriptor.size() - return_descriptor(method.descriptor).size() - 2);
   const std::string plain = fmt::format("Java_{}_{}", mangled(method.holder->name), mangled(method.name));

@@ -52,6 +52,10 @@ constexpr std::array kSwitches{
     Switch{"-verbose:gc", &Options::verbose_gc, true},
     Switch{"-Xlog:gc", &Options::verbose_gc, true},
     Switch{"-Xlog:class+load", &Options::verbose_class, true},
+    Switch{"-XX:+DisableExplicitGC", &Options::explicit_gc, false},
+    Switch{"-XX:-DisableExplicitGC", &Options::explicit_gc, true},
+    Switch{"-XX:+ExitOnOutOfMemoryError", &Options::exit_on_full_heap, true},
+    Switch{"-XX:-ExitOnOutOfMemoryError", &Options::exit_on_full_heap, false},
     Switch{"-Xjarhost:verify-heap", &Options::verify_heap, true},
     Switch{"-Xjarhost:trace-exceptions", &Options::trace_exceptions, true},
     Switch{"-Xjarhost:no-revocation", &Options::revocation, false},
@@ -61,14 +65,24 @@ struct SizeOption {
   std::string_view prefix;
   std::size_t Options::*field;
   std::string_view meaning;
+  std::size_t least = 0;  // But 0 always asks for the default.
+  std::size_t most = SIZE_MAX;
+  unsigned unit_shift = 0;
 };
+
+constexpr std::size_t kLeastMaxHeap = 2 << 20;
+constexpr std::size_t kLeastStack = 128 << 10;
+constexpr std::size_t kMostStack = 1 << 30;
 
 constexpr std::array kSizeOptions{
     SizeOption{"-Xms", &Options::initial_heap, "initial heap size"},
-    SizeOption{"-Xmx", &Options::max_heap, "maximum heap size"},
+    SizeOption{"-Xmx", &Options::max_heap, "maximum heap size", kLeastMaxHeap},
     SizeOption{"-Xmn", &Options::young_size, "young generation size"},
-    SizeOption{"-Xss", &Options::stack_size, "thread stack size"},
-    SizeOption{"-XX:MaxHeapSize=", &Options::max_heap, "maximum heap size"},
+    SizeOption{"-Xss", &Options::stack_size, "thread stack size", kLeastStack, kMostStack},
+    SizeOption{"-XX:MaxHeapSize=", &Options::max_heap, "maximum heap size", kLeastMaxHeap},
+    SizeOption{"-XX:MaxRAM=", &Options::memory, "memory size"},
+    SizeOption{"-XX:InitialHeapSize=", &Options::initial_heap, "initial heap size"},
+    SizeOption{"-XX:ThreadStackSize=", &Options::stack_size, "thread stack size", kLeastStack, kMostStack, 10},
 };
 
 // The class library reads these from properties. One whose name ends in a dot may be repeated, and is numbered.
@@ -89,6 +103,19 @@ constexpr std::array<std::string_view, 14> kIgnoredPrefixes{
     "-XX:",     "-Xbatch", "-Xshare:",     "-Xlog",           "-Xcheck:jni",       "-Xnoclassgc", "-Xincgc",
     "-Xfuture", "-Xdebug", "-verbose:jni", "-verbose:module", "--illegal-access=", "-Xnoagent",   "-Xjarhost:jit"};
 
+// Ignored too, but a user would look for their effect.
+constexpr std::array<std::string_view, 11> kMissedPrefixes{"-XX:+HeapDump",
+                                                           "-XX:+CrashOnOutOfMemoryError",
+                                                           "-XX:OnOutOfMemoryError=",
+                                                           "-XX:OnError=",
+                                                           "-XX:MaxMetaspaceSize=",
+                                                           "-XX:StartFlightRecording",
+                                                           "-XX:-UseContainerSupport",
+                                                           "-Xlog:gc",
+                                                           "-Xloggc:",
+                                                           "-Dcom.sun.management.jmxremote.port=",
+                                                           "-Dcom.sun.management.config.file="};
+constexpr std::array<std::string_view, 2> kOptionFilePrefixes{"-XX:VMOptionsFile=", "-XX:Flags="};
 constexpr std::array<std::string_view, 4> kAgentPrefixes{"-javaagent:", "-agentlib:", "-agentpath:", "-Xrun"};
 
 std::optional<std::string_view> after_prefix(std::string_view option, std::string_view prefix) {
@@ -124,6 +151,26 @@ std::size_t parse_size(std::string_view text, std::string_view meaning, std::str
   return number << shift;
 }
 
+template <class Number>
+Number parse_number(std::string_view text, Number least, Number most, std::string_view option) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error == std::errc{} && end == text.end() && number >= least && number <= most) return number;
+  throw BadOption{fmt::format("Invalid option {}: it takes a number from {} to {}", option, least, most)};
+}
+
+void apply_size(const SizeOption& size, std::string_view text, std::string_view option) {
+  const std::size_t number = parse_size(text, size.meaning, option);
+  if (number > size.most >> size.unit_shift) {
+    throw BadOption{fmt::format("Invalid {}: {}; the most is {}m", size.meaning, option, size.most >> 20)};
+  }
+  const std::size_t bytes = number << size.unit_shift;
+  if (bytes != 0 && bytes < size.least) {
+    throw BadOption{fmt::format("Invalid {}: {}; the least is {}k", size.meaning, option, size.least >> 10)};
+  }
+  vm_options.*size.field = bytes != 0 ? bytes : Options{}.*size.field;
+}
+
 bool apply_assertion_rule(std::string_view option) {
   const std::size_t colon = option.find(':');
   const std::string_view name = option.substr(0, colon);
@@ -156,8 +203,7 @@ bool apply_module_option(std::string_view option) {
 bool apply_option_with_value(std::string_view option) {
   for (const SizeOption& size : kSizeOptions) {
     if (const auto text = after_prefix(option, size.prefix)) {
-      const std::size_t bytes = parse_size(*text, size.meaning, option);
-      vm_options.*size.field = bytes != 0 ? bytes : Options{}.*size.field;
+      apply_size(size, *text, option);
       return true;
     }
   }
@@ -168,6 +214,10 @@ bool apply_option_with_value(std::string_view option) {
     std::ranges::move(split_list(*path, ':'), std::back_inserter(vm_options.boot_class_path));
   } else if (const auto limit = after_prefix(option, "-XX:MaxDirectMemorySize=")) {
     set_property("sun.nio.MaxDirectMemorySize", std::to_string(parse_size(*limit, "direct memory size", option)));
+  } else if (const auto share = after_prefix(option, "-XX:MaxRAMPercentage=")) {
+    vm_options.heap_percentage = parse_number(*share, 0.0, 100.0, option);
+  } else if (const auto count = after_prefix(option, "-XX:ActiveProcessorCount=")) {
+    vm_options.processors = parse_number(*count, -1, INT32_MAX, option);
   } else if (const auto period = after_prefix(option, "-Xjarhost:gc-stress=")) {
     vm_options.gc_stress = parse_size(*period, "number of allocations", option);
   } else if (const auto pattern = after_prefix(option, "-Xjarhost:trace-methods=")) {
@@ -191,11 +241,17 @@ void apply_option(std::string_view option, bool ignore_unknown) {
     vm_options.*known->field = known->value;
     return;
   }
+  const auto starts_option = [&](std::string_view prefix) { return option.starts_with(prefix); };
+  if (std::ranges::any_of(kMissedPrefixes, starts_option)) {
+    std::fputs(fmt::format("jarhost: {} is ignored: this JVM lacks that feature\n", option).c_str(), stderr);
+  }
   if (apply_option_with_value(option)) return;
 
-  const auto starts_option = [&](std::string_view prefix) { return option.starts_with(prefix); };
   if (option.starts_with("-XX:+Use") && option.ends_with("GC")) {
     std::fputs(fmt::format("jarhost: {} is ignored: this JVM has one collector\n", option).c_str(), stderr);
+  }
+  if (std::ranges::any_of(kOptionFilePrefixes, starts_option)) {
+    throw BadOption{fmt::format("jarhost's JVM reads no file of options: {}; use JAVA_TOOL_OPTIONS", option)};
   }
   if (std::ranges::any_of(kAgentPrefixes, starts_option)) {
     throw BadOption{fmt::format("jarhost's JVM runs no agents: {}", option)};

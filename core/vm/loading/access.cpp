@@ -1,8 +1,10 @@
 #include "core/vm/loading/access.hpp"
 
 #include "core/vm/jdk/strings.hpp"
+#include "core/vm/loading/loader.hpp"
 #include "core/vm/loading/modules.hpp"
 #include "core/vm/loading/resolution.hpp"
+#include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 
 namespace jarhost::vm {
@@ -34,7 +36,8 @@ NestClaim check_nest_claim(Thread& thread, Class& type) {
     }
     return refuse("current type is not listed as a nest member");
   } catch (const JavaThrow&) {
-    if (!pending_is(thread, JavaError::Linkage)) throw;
+    static KnownClass vm_error{"java/lang/VirtualMachineError"};
+    if (vm_error.has_instance(decode(thread.exception))) throw;
     Object* error = thread.take_exception();
     return {&type, fmt::format("Nest host resolution of {} with host {} failed: {}: {}", type.java_name(),
                                type.pool.class_name(index), error->type().java_name(),
@@ -72,6 +75,19 @@ bool can_access_member(Thread& thread, Class& from, const Class& named, const Me
   if (!member.is(kAccProtected)) return false;
   if (named.is_array() && member.name == "clone") return true;
   return from.is_subtype_of(holder) && (member.is_static() || from.is_subtype_of(named) || named.is_subtype_of(from));
+}
+
+void check_package_access(Thread& thread, const Class& from, const Loader& asked, const Class& target) {
+  static KnownClass system{"java/lang/System"};
+  static KnownField<Object*> manager{"java/lang/System", "security"};
+  static KnownField<Object*> domain{"java/lang/Class", "vm_protection_domain"};
+  static KnownMethod check{"java/lang/ClassLoader", "checkPackageAccess",
+                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+  if (asked.is_boot() || domain.get(from.mirror()) == nullptr) return;
+  if (manager.get(system(thread).mirror()) == nullptr) return;
+  const HandleScope scope{thread};
+  call(thread, check, thread.hold(asked.object()), thread.hold(element_of(target).mirror()),
+       thread.hold(domain.get(from.mirror())));
 }
 
 void check_class_access(Thread& thread, const Class& from, const Class& target) {

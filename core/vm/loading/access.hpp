@@ -16,6 +16,9 @@ bool can_access_class(const Class& from, const Class& target);
 // `named` is the class through which the member was looked up.
 bool can_access_member(Thread& thread, Class& from, const Class& named, const Member& member);
 
+// With a security manager, the loader that was asked decides which packages `from`'s protection domain may use.
+void check_package_access(Thread& thread, const Class& from, const Loader& asked, const Class& target);
+
 // These raise IllegalAccessError.
 void check_class_access(Thread& thread, const Class& from, const Class& target);
 void check_member_access(Thread& thread, Class& from, const Class& named, const Member& member);

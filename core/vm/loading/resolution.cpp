@@ -61,22 +61,6 @@ void constrain_loaders(Thread& thread, const Class& from, const Member& member) 
                   describe_lineage(from), describe_lineage(holder)));
 }
 
-// With a security manager, a loader decides which packages each protection domain may use.
-void check_package_access(Thread& thread, const Class& from, const Class& target) {
-  static KnownClass system{"java/lang/System"};
-  static KnownField<Object*> manager{"java/lang/System", "security"};
-  static KnownField<Object*> domain{"java/lang/Class", "vm_protection_domain"};
-  static KnownMethod check{"java/lang/ClassLoader", "checkPackageAccess",
-                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
-  if (from.loader->is_boot() || domain.get(from.mirror()) == nullptr) return;
-  if (manager.get(system(thread).mirror()) == nullptr) return;
-  const Class* element = &target;
-  while (element->is_array()) element = element->component;
-  const HandleScope scope{thread};
-  call(thread, check, thread.hold(from.loader->object()), thread.hold(element->mirror()),
-       thread.hold(domain.get(from.mirror())));
-}
-
 }  // namespace
 
 void* resolve_once(Thread& thread, Class& from, std::atomic<void*>& outcome, FunctionRef<void*()> resolve) {
@@ -107,7 +91,7 @@ Class& resolve_class(Thread& thread, Class& from, u16 index) {
     const std::string_view name = from.pool.class_name(index);
     if (from.has(kHiddenClass) && name == from.pool.class_name(from.this_class_index)) return &from;
     Class& type = load_class(thread, *from.loader, name);
-    check_package_access(thread, from, type);
+    check_package_access(thread, from, *from.loader, type);
     check_class_access(thread, from, type);
     return &type;
   }));

@@ -51,7 +51,7 @@ jint jmm_optional_support(Thread& /*thread*/, u32* features) {
   return 0;
 }
 
-jlong jmm_long_attribute(Thread& /*thread*/, jobject bean, JmmAttribute attribute) {
+jlong jmm_long_attribute(Thread& thread, jobject bean, JmmAttribute attribute) {
   switch (attribute) {
     case JmmAttribute::ClassesLoaded: return method_area_usage().total_classes_loaded;
     case JmmAttribute::ClassesUnloaded: return method_area_usage().total_classes_unloaded;
@@ -67,7 +67,10 @@ jlong jmm_long_attribute(Thread& /*thread*/, jobject bean, JmmAttribute attribut
     case JmmAttribute::FlagCount: return reported_flag_count();
     case JmmAttribute::ProcessId: return getpid();
     case JmmAttribute::CollectorAttributeCount: return 1;
-    default: return -1;
+    default:
+      raise(thread, JavaError::UnsupportedOperation,
+            fmt::format("jarhost's JVM does not keep HotSpot's internal counter {} of GetLongAttribute",
+                        static_cast<jint>(attribute)));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/vm/heap/collections.hpp"
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jdk/backtrace.hpp"
@@ -33,28 +34,23 @@ std::mutex thread_counts_mutex;
 ThreadCounts thread_counts{};
 std::atomic<u64> allocated_by_ended_threads = 0;
 
-// Hold thread_list_mutex(), or stop the world.
-std::vector<Thread*> bean_threads() {
-  std::vector<Thread*> threads = all_threads();
-  std::erase_if(threads,
-                [](Thread* thread) { return thread->object() == nullptr || thread_of(thread->object()) != thread; });
+// Null for an id that no live thread has. Hold thread_list_mutex(), or stop the world.
+std::vector<Thread*> threads_with_ids(std::span<const i64> ids) {
+  std::unordered_map<i64, Thread*> by_id;
+  for (Thread* thread : live_java_threads()) by_id[bean_thread_id.get(thread->object())] = thread;
+  std::vector<Thread*> threads(ids.size());
+  std::ranges::transform(ids, threads.begin(), [&](i64 id) { return by_id[id]; });
   return threads;
-}
-
-// With the same care.
-Thread* thread_with_id(i64 id) {
-  for (Thread* thread : bean_threads()) {
-    if (bean_thread_id.get(thread->object()) == id) return thread;
-  }
-  return nullptr;
 }
 
 // Id 0 is the caller's; a thread that is not alive measures -1.
 i64 measure_thread(Thread& caller, i64 id, FunctionRef<i64(const Thread&)> measure) {
   if (id == 0) return measure(caller);
   const std::lock_guard lock{thread_list_mutex()};
-  const Thread* thread = thread_with_id(id);
-  return thread == nullptr ? -1 : measure(*thread);
+  for (const Thread* thread : live_java_threads()) {
+    if (bean_thread_id.get(thread->object()) == id) return measure(*thread);
+  }
+  return -1;
 }
 
 jlong jmm_cpu_time(Thread& caller, jlong id, jboolean with_system) {
@@ -81,7 +77,7 @@ void jmm_measure_each(Thread& caller, jlongArray ids, jlongArray out, Extra... e
 jlong jmm_total_allocation(Thread& /*caller*/) {
   const std::lock_guard lock{thread_list_mutex()};
   u64 total = allocated_by_ended_threads;
-  for (const Thread* thread : bean_threads()) total += bytes_allocated_by(*thread);
+  for (const Thread* thread : live_java_threads()) total += bytes_allocated_by(*thread);
   return static_cast<jlong>(total);
 }
 
@@ -110,76 +106,92 @@ Object* array_of_handles(Thread& caller, std::string_view type, const std::vecto
 
 struct ThreadSnapshot {
   Handle thread;
-  ThreadStatus status;
+  i32 state;
   Handle lock;
   Handle lock_owner;
   u64 blocked_count;
   u64 waited_count;
+  StackSnapshot stack;
   std::vector<Handle> monitors = {};
   std::vector<Handle> synchronizers = {};
 };
 
-struct InfoRequest {
-  bool monitors;
-  bool synchronizers;
-};
+// Its status, with the flags that ThreadInfo knows.
+i32 reported_state(Thread& thread) {
+  constexpr i32 kSuspended = 0x100000;
+  constexpr i32 kInNative = 0x400000;
+  const ThreadStatus status = bean_thread_status.get(thread.object());
+  const Method* top = thread.top_frame->method;
+  const bool in_native = status == ThreadStatus::Runnable && thread.state == ThreadState::Native &&
+                         thread.compiled_exit == nullptr && top != nullptr && top->is(kAccNative);
+  return static_cast<i32>(status) | ((thread.requests & kSuspendRequest) != 0 ? kSuspended : 0) |
+         (in_native ? kInNative : 0);
+}
 
-// While the world is stopped. A locked object is always in its locker's frames, which need it to unlock. Of the
-// synchronizers that a thread owns, only those that another is parked on can be found without walking the heap.
-ThreadSnapshot snapshot_of(Thread& caller, Thread& thread, InfoRequest request) {
+// While the world is stopped. A locked object is always in its locker's frames, which need it to unlock.
+ThreadSnapshot snapshot_of(Thread& caller, Thread& thread, bool with_monitors, i32 max_depth) {
   const Awaited awaited = awaited_by(thread);
-  ThreadSnapshot snapshot{caller.hold(thread.object()), bean_thread_status.get(thread.object()),
-                          caller.hold(awaited.lock),    caller.hold(awaited.owner),
-                          thread.blocked_count,         thread.waited_count};
+  ThreadSnapshot snapshot{caller.hold(thread.object()),
+                          reported_state(thread),
+                          caller.hold(awaited.lock),
+                          caller.hold(awaited.owner),
+                          thread.blocked_count,
+                          thread.waited_count,
+                          snapshot_stack(caller, thread, max_depth)};
+  if (!with_monitors) return snapshot;
   std::unordered_set<Object*> seen{nullptr};
-  if (request.monitors) {
-    visit_frame_roots(thread, [&](Ref& root) {
-      if (seen.insert(decode(root)).second && monitor_owner(decode(root)) == &thread)
-        snapshot.monitors.push_back(caller.hold(decode(root)));
-    });
-  }
-  seen.clear();
-  for (const Thread* other : request.synchronizers ? bean_threads() : std::vector<Thread*>{}) {
-    const Awaited wanted = awaited_by(*other);
-    if (!wanted.is_monitor && wanted.owner == thread.object() && seen.insert(wanted.lock).second) {
-      snapshot.synchronizers.push_back(caller.hold(wanted.lock));
-    }
-  }
+  visit_frame_roots(thread, [&](Ref& root) {
+    if (seen.insert(decode(root)).second && holds_monitor(thread, decode(root)))
+      snapshot.monitors.push_back(caller.hold(decode(root)));
+  });
   return snapshot;
 }
 
-Object* thread_info_of(Thread& caller, const ThreadSnapshot& snapshot, i32 max_depth) {
+// Nothing records which have an owner, so this searches the heap.
+std::vector<Handle> owned_synchronizers(Thread& caller) {
+  std::vector<Handle> owned;
+  if (ownable_synchronizer.if_loaded() == nullptr) return owned;
+  const bool searched = collect_and_visit(caller, "Heap Inspection Initiated GC", [&](Object* object) {
+    if (ownable_synchronizer.has_instance(object) && synchronizer_owner.get(object) != nullptr)
+      owned.push_back(caller.hold(object));
+  });
+  if (!searched)
+    raise(caller, JavaError::IllegalState, "DumpThreads: a JNI critical region keeps the heap from being searched");
+  return owned;
+}
+
+Object* thread_info_of(Thread& caller, const ThreadSnapshot& snapshot) {
   constexpr i64 kNotMeasured = -1;
   const HandleScope scope{caller};
-  const Handle stack = caller.hold(
-      max_depth == 0 ? nullptr : stack_trace_of(caller, snapshot.thread, max_depth < 0 ? INT32_MAX : max_depth));
+  const Handle stack = caller.hold(stack_trace_elements(caller, snapshot.stack));
   const Handle monitors = caller.hold(array_of_handles(caller, "java/lang/Object", snapshot.monitors));
   const Handle synchronizers = caller.hold(array_of_handles(caller, "java/lang/Object", snapshot.synchronizers));
   const Handle depths = caller.hold(new_array(caller, primitive_array_class(Kind::Int), monitors.array()->length));
   std::ranges::fill(depths.array()->elements<i32>(), -1);
-  return construct(caller, new_thread_info, snapshot.thread, snapshot.status, snapshot.lock, snapshot.lock_owner,
+  return construct(caller, new_thread_info, snapshot.thread, snapshot.state, snapshot.lock, snapshot.lock_owner,
                    snapshot.blocked_count, kNotMeasured, snapshot.waited_count, kNotMeasured, stack, monitors, depths,
                    synchronizers);
 }
 
-// Null `ids` asks for every thread.
+// Null `ids` asks for every thread, and a negative depth for every frame.
 Object* jmm_dump_threads(Thread& caller, jlongArray ids, jboolean monitors, jboolean synchronizers, jint max_depth) {
+  std::vector<Handle> owned;
+  if (synchronizers != JNI_FALSE) owned = owned_synchronizers(caller);
   std::vector<std::optional<ThreadSnapshot>> snapshots;
   {
     const StoppedWorld stopped{caller};
-    std::vector<Thread*> threads = bean_threads();
-    if (ids != nullptr) {
-      threads.clear();
-      std::ranges::transform(handle_of(ids).array()->elements<i64>(), std::back_inserter(threads), thread_with_id);
-    }
-    for (Thread* thread : threads) {
-      snapshots.emplace_back();
-      if (thread != nullptr) snapshots.back() = snapshot_of(caller, *thread, {monitors != 0, synchronizers != 0});
+    for (Thread* thread :
+         ids == nullptr ? live_java_threads() : threads_with_ids(handle_of(ids).array()->elements<i64>())) {
+      std::optional<ThreadSnapshot>& snapshot = snapshots.emplace_back();
+      if (thread == nullptr) continue;
+      snapshot = snapshot_of(caller, *thread, monitors != JNI_FALSE, max_depth);
+      for (const Handle lock : owned) {
+        if (synchronizer_owner.get(lock.get()) == thread->object()) snapshot->synchronizers.push_back(lock);
+      }
     }
   }
-  return make_bean_array(caller, "java/lang/management/ThreadInfo", snapshots.size(), [&](std::size_t i) {
-    return snapshots[i] ? thread_info_of(caller, *snapshots[i], max_depth) : nullptr;
-  });
+  return make_bean_array(caller, "java/lang/management/ThreadInfo", snapshots.size(),
+                         [&](std::size_t i) { return snapshots[i] ? thread_info_of(caller, *snapshots[i]) : nullptr; });
 }
 
 jint jmm_thread_info(Thread& caller, jlongArray ids, jint max_depth, jobjectArray out) {
@@ -193,7 +205,7 @@ Object* jmm_deadlocks(Thread& caller, jboolean monitors_only) {
   {
     const StoppedWorld stopped{caller};
     std::unordered_map<Object*, Object*> waits_for;
-    for (const Thread* thread : bean_threads()) {
+    for (const Thread* thread : live_java_threads()) {
       const Awaited awaited = awaited_by(*thread);
       const bool counts = awaited.is_monitor ? bean_thread_status.get(thread->object()) == ThreadStatus::Blocked
                                              : monitors_only == JNI_FALSE;

@@ -1,10 +1,12 @@
 package probes;
 
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import support.Forge;
+import support.Show;
 
 /** Gives the VM's logs, dumps and reports something to tell; see runner/diagnostics_test.cpp. */
 public class Probe {
@@ -63,12 +65,42 @@ public class Probe {
         ((sun.misc.Unsafe) field.get(null)).putLong(8, 0);
     }
 
+    /** Sets signals[0], keeps the array's address until signals[1] is set, and then stores 7 through it. */
+    static native void holdArray(byte[] array, ByteBuffer signals);
+
+    static Object garbage;
+
+    static void allocate(int megabytes) {
+        for (int i = 0; i < megabytes * 64; i++) garbage = new byte[16 << 10];
+    }
+
+    static void workBesideCriticalRegion() throws Exception {
+        System.loadLibrary("native_cases");
+        byte[] array = new byte[1];
+        ByteBuffer signals = ByteBuffer.allocateDirect(2);
+        Thread holder = Show.start(() -> holdArray(array, signals));
+        while (signals.get(0) == 0) Thread.sleep(1);
+        System.out.println(holder.getStackTrace()[0].getMethodName());
+        allocate(20);
+        System.out.println("allocated");
+        Show.start(() -> {
+            Thread.sleep(300);
+            signals.put(1, (byte) 1);
+        });
+        allocate(200);
+        holder.join();
+        System.out.println(array[0]);
+    }
+
     static int traced(int a, int b) { return a * b; }
 
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "unload" -> loadAndDrop(1);
             case "sleep" -> sleepForEver();
+            case "critical" -> workBesideCriticalRegion();
+            case "heap" -> System.out.print(Runtime.getRuntime().maxMemory() >> 20);
+            case "fill" -> garbage = new long[1 << 27];
             case "crash" -> crash();
             case "trace" -> traced(6, 7);
             case "compile" -> compileAndDrop();

@@ -55,6 +55,32 @@ TEST(VmDiagnostics, AnOptionThatChoosesACollectorGetsANotice) {
   EXPECT_THAT(outcome.err, Not(HasSubstr("MaxInlineLevel")));
 }
 
+TEST(VmDiagnostics, OptionsThatCannotBeMetAreRefusedByName) {
+  for (const auto& [option, cause] :
+       {std::pair{"-Xmx40g", "the most is -Xmx3"}, std::pair{"-Xms40g", "the most is -Xmx3"},
+        std::pair{"-Xmx512", "the least is 2048k"}, std::pair{"-XX:ThreadStackSize=1", "the least is 128k"},
+        std::pair{"-XX:ThreadStackSize=1g", "the most is 1024m"},
+        std::pair{"-XX:MaxRAMPercentage=101", "from 0 to 100"},
+        std::pair{"-XX:VMOptionsFile=options", "no file of options"}}) {
+    const Outcome outcome = run(probe({option}, "nothing"));
+    EXPECT_EQ(outcome.code, 1) << option;
+    EXPECT_THAT(outcome.err, HasSubstr(cause)) << option;
+  }
+}
+
+TEST(VmDiagnostics, OptionsForContainersTakeEffect) {
+  EXPECT_EQ(run(probe({"-XX:MaxRAM=400m", "-XX:MaxRAMPercentage=75.0"}, "heap")).out, "300");
+  const Outcome full =
+      run(probe({"-Xmx16m", "-XX:+ExitOnOutOfMemoryError", "-XX:+HeapDumpOnOutOfMemoryError"}, "fill"));
+  EXPECT_EQ(full.code, 3);
+  EXPECT_THAT(full.err, HasSubstr("HeapDumpOnOutOfMemoryError is ignored"));
+}
+
+TEST(VmDiagnostics, AThreadThatBlocksInACriticalRegionStopsNoOther) {
+  const Outcome outcome = run(probe({"-Xmx64m", "-Xjarhost:verify-heap"}, "critical"));
+  EXPECT_EQ(outcome.out, "holdArray\nallocated\n7\n") << outcome.err;
+}
+
 TEST(VmDiagnostics, CompiledCodeGoesWithItsLoader) {
   const Outcome outcome = run(probe({"-Xjarhost:jit-eager"}, "compile"));
   long before = 0;

@@ -28,10 +28,13 @@ constexpr std::array kClassBuiltins{
     ClassBuiltins{"java/lang/ref/Reference", natives::reference_builtins},
     ClassBuiltins{"java/lang/reflect/Array", natives::array_builtins},
     ClassBuiltins{"java/security/AccessController", natives::access_controller_builtins},
+    ClassBuiltins{"java/util/zip/Deflater", natives::deflater_builtins},
+    ClassBuiltins{"java/util/zip/Inflater", natives::inflater_builtins},
     ClassBuiltins{"jdk/internal/misc/ScopedMemoryAccess", natives::scoped_memory_builtins},
     ClassBuiltins{"jdk/internal/misc/Unsafe", natives::unsafe_builtins},
     ClassBuiltins{"jdk/internal/perf/Perf", natives::perf_builtins},
     ClassBuiltins{"jdk/internal/reflect/Reflection", natives::reflection_builtins},
+    ClassBuiltins{"jdk/internal/vm/vector/VectorSupport", natives::vector_builtins},
 };
 
 }  // namespace

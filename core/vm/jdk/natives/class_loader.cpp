@@ -38,10 +38,11 @@ JARHOST_EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name)
 }
 
 JARHOST_EXPORT jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader,
-                                              jclass /*caller*/) {
+                                              jclass caller) {
   return enter_vm<jclass>(env, [&](Thread& thread) {
     Class* type = try_load_class(thread, loader_of(object_of(loader)), name);
     if (type == nullptr) raise(thread, JavaError::ClassNotFound, name);
+    if (caller != nullptr) check_package_access(thread, class_of(caller), loader_of(object_of(loader)), *type);
     if (initialize != JNI_FALSE) initialize_class(thread, *type);
     return type->mirror();
   });

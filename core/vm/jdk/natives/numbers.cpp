@@ -1,4 +1,4 @@
-// Float, Double and StrictMath.
+// Float, Double, StrictMath and the incubating Vector API.
 
 #include <array>
 #include <cmath>
@@ -13,6 +13,9 @@ namespace {
 Slot same_bits(Thread& /*thread*/, Slot* arguments) { return arguments[0]; }
 
 double square_root(Thread& /*thread*/, double value) { return std::sqrt(value); }
+
+// This tells the Vector API that the compiler has no instructions for it, so it runs as plain Java.
+i32 no_vector_lanes(Thread& /*thread*/) { return -1; }
 
 constexpr std::array kStrictFunctions{"sin",   "cos",  "tan",  "asin", "acos",  "atan", "log",
                                       "log10", "sinh", "cosh", "tanh", "expm1", "log1p"};
@@ -42,6 +45,12 @@ Builtins float_builtins() {
 Builtins double_builtins() {
   static constexpr std::array kTable{BuiltinBinding{"doubleToRawLongBits", "(D)J", same_bits},
                                      BuiltinBinding{"longBitsToDouble", "(J)D", same_bits}};
+  return kTable;
+}
+
+Builtins vector_builtins() {
+  static constexpr std::array kTable{bind<no_vector_lanes>("registerNatives", "()I"),
+                                     bind<no_vector_lanes>("getMaxLaneCount", "(Ljava/lang/Class;)I")};
   return kTable;
 }
 

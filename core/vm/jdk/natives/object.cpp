@@ -21,11 +21,6 @@ Object* checked_clone(Thread& thread, Handle object) {
   return clone_object(thread, object);
 }
 
-void checked_wait(Thread& thread, Object* object, i64 millis) {
-  if (millis < 0) raise(thread, JavaError::IllegalArgument, "timeout value is negative");
-  wait_on_monitor(thread, object, millis);
-}
-
 template <bool All>
 void notify_waiters(Thread& thread, Object* object) {
   notify_monitor(thread, object, All);
@@ -40,7 +35,7 @@ Builtins object_builtins() {
       bind<mirror_of_object>("getClass", "()Ljava/lang/Class;"),
       bind<identity_hash>("hashCode", "()I"),
       bind<checked_clone>("clone", "()Ljava/lang/Object;"),
-      bind<checked_wait>("wait", "(J)V"),
+      bind<wait_on_monitor>("wait", "(J)V"),
       bind<notify_waiters<false>>("notify", "()V"),
       bind<notify_waiters<true>>("notifyAll", "()V"),
   };

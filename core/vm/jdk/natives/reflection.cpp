@@ -126,6 +126,7 @@ JARHOST_EXPORT jobjectArray JVM_GetMethodParameters(JNIEnv* env, jobject executa
     static KnownMethod constructor{"java/lang/reflect/Parameter", "<init>",
                                    "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V"};
     const Method& method = method_of_reflected(thread, object_of(executable));
+    thread.hold(method.holder->mirror());  // Keeps it from being revoked while the constructors run.
     const ConstantPoolView& pool = method.holder->pool;
     const auto parameters = method_parameters(pool, method.attributes);
     if (!parameters) return nullptr;

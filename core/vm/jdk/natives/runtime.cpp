@@ -1,11 +1,6 @@
 // java.lang.Runtime and Shutdown. These entries get no JNIEnv.
-#include <sched.h>
-
-#include <algorithm>
-#include <cmath>
-#include <cstdio>
-#include <thread>
-
+#include "core/vm/base/machine.hpp"
+#include "core/vm/base/options.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jdk/lifecycle.hpp"
 #include "core/vm/jdk/natives/support.hpp"
@@ -20,30 +15,14 @@ HeapUsage current_heap_usage() {
   return heap_usage();
 }
 
-// A container's share of the processors, rounded up.
-int processor_quota() {
-  std::FILE* file = std::fopen("/sys/fs/cgroup/cpu.max", "re");
-  if (file == nullptr) return INT32_MAX;
-  double quota = 0;
-  double period = 0;
-  const bool limited = std::fscanf(file, "%lf %lf", &quota, &period) == 2;
-  std::fclose(file);
-  return limited ? static_cast<int>(std::ceil(quota / period)) : INT32_MAX;
-}
-
 }  // namespace
 
-JARHOST_EXPORT jint JVM_ActiveProcessorCount() {
-  static const int quota = processor_quota();
-  cpu_set_t allowed;
-  const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-  return std::min(quota, known ? CPU_COUNT(&allowed) : static_cast<int>(std::thread::hardware_concurrency()));
-}
+JARHOST_EXPORT jint JVM_ActiveProcessorCount() { return usable_processors(); }
 
 JARHOST_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
 
 JARHOST_EXPORT void JVM_GC() {
-  enter_vm(current_env(), [](Thread& thread) { collect_fully(thread, "System.gc()"); });
+  if (vm_options.explicit_gc) enter_vm(current_env(), [](Thread& thread) { collect_fully(thread, "System.gc()"); });
 }
 
 JARHOST_EXPORT jlong JVM_TotalMemory() { return static_cast<jlong>(current_heap_usage().total.committed); }

@@ -178,23 +178,21 @@ void fill_in_stack_trace(Thread& thread, Handle throwable) {
   }
 }
 
-Object* stack_trace_of(Thread& thread, Handle java_thread, i32 max_depth) {
+StackSnapshot snapshot_stack(Thread& thread, Thread& target, i32 max_depth) {
+  natives::CapturedTrace trace;
+  for_each_activation(target, [&](const Activation& frame) {
+    if (std::ssize(trace.entries) == max_depth) return false;
+    trace.add(frame);
+    return true;
+  });
+  for (const Class* type : trace.unloadable) thread.hold(type->mirror());
+  return std::move(trace.entries);
+}
+
+Object* stack_trace_elements(Thread& thread, const StackSnapshot& stack) {
   using namespace natives;
   static KnownClass element_class{kElement};
-  const HandleScope scope{thread};
-  CapturedTrace trace;
-  {
-    const StoppedWorld stopped{thread};
-    Thread* target = thread_of(java_thread.get());
-    if (target == nullptr) return nullptr;
-    for_each_activation(*target, [&](const Activation& frame) {
-      if (std::ssize(trace.entries) == max_depth) return false;
-      trace.add(frame);
-      return true;
-    });
-    for (const Class* type : trace.unloadable) thread.hold(type->mirror());
-  }
-  return map_to_array(thread, element_class(thread), trace.entries, [&](TraceEntry entry) {
+  return map_to_array(thread, element_class(thread), stack, [&](TraceEntry entry) {
     const Handle element = thread.hold(new_object(thread, element_class(thread)));
     fill_stack_trace_element(thread, element, entry);
     return element.get();

@@ -18,7 +18,6 @@ constexpr i64 kWalkShowingHidden = 0x20;
 constexpr i64 kWalkLiveFrames = 0x100;
 
 constexpr const char* kWalkerBase = "java/lang/StackStreamFactory$AbstractStackWalker";
-constexpr const char* kMemberNameClass = "java/lang/invoke/MemberName";
 
 KnownField<Object*> frame_member{"java/lang/StackFrameInfo", "memberName"};
 KnownField<i32> frame_bci{"java/lang/StackFrameInfo", "bci"};
@@ -26,21 +25,6 @@ KnownField<i32> frame_bci{"java/lang/StackFrameInfo", "bci"};
 bool is_walker_class(const Class& type) {
   return type.loader->is_boot() && (type.name == "java/lang/StackWalker" || type.name == kWalkerBase ||
                                     (type.super != nullptr && type.super->name == kWalkerBase));
-}
-
-// MethodHandleNatives.expand gives it a name and a type if they are asked for.
-void describe_frame(Object* frame, TraceEntry entry, const Method& method) {
-  static KnownField<Object*> holder{kMemberNameClass, "clazz"};
-  static KnownField<i32> flags{kMemberNameClass, "flags"};
-  constexpr i32 kIsMethod = 0x10000;
-  constexpr i32 kIsConstructor = 0x20000;
-  const ReferenceKind kind = method.is_static() ? ReferenceKind::InvokeStatic : ReferenceKind::InvokeSpecial;
-  Object* member = frame_member.get(frame);
-  holder.set(member, method.holder->mirror());
-  flags.set(member,
-            method.flags | (method.is_constructor() ? kIsConstructor : kIsMethod) | static_cast<i32>(kind) << 24);
-  member_name_target.set(member, id_of(method));
-  frame_bci.set(frame, entry.bci);
 }
 
 // Lives as long as its call of callStackWalk, whose frame keeps the frames below it in place.
@@ -70,7 +54,8 @@ class OpenWalk {
       const TraceEntry entry = frames_[delivered_++];
       const Method& method = *entry.method();
       if ((mode_ & kWalkOnlyClasses) == 0) {
-        describe_frame(buffer->get(index), entry, method);
+        name_running_method(frame_member.get(buffer->get(index)), method);
+        frame_bci.set(buffer->get(index), entry.bci);
       } else if ((mode_ & kWalkForCaller) != 0 && index == start && method.has(kCallerSensitive)) {
         raise(thread, JavaError::UnsupportedOperation,
               fmt::format("StackWalker::getCallerClass called from @CallerSensitive {} method", describe(method)));

@@ -66,8 +66,10 @@ using Builtins = std::span<const BuiltinBinding>;
 Builtins access_controller_builtins();
 Builtins array_builtins();
 Builtins class_builtins();
+Builtins deflater_builtins();
 Builtins double_builtins();
 Builtins float_builtins();
+Builtins inflater_builtins();
 Builtins object_builtins();
 Builtins perf_builtins();
 Builtins reference_builtins();
@@ -79,6 +81,7 @@ Builtins system_builtins();
 Builtins thread_builtins();
 Builtins throwable_builtins();
 Builtins unsafe_builtins();
+Builtins vector_builtins();
 
 // For a `registerNatives` whose natives are all builtins.
 inline void nothing_to_register(Thread& /*thread*/) {}

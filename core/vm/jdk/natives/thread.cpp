@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <array>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "core/vm/control/interrupts.hpp"
@@ -44,7 +45,11 @@ JARHOST_EXPORT void JVM_StopThread(JNIEnv* env, jobject java_thread, jobject exc
     non_null(thread, object_of(exception));
     if (object_of(java_thread) == thread.object()) raise(thread, object_of(exception));
     const StoppedWorld stopped{thread};
-    if (Thread* target = thread_of(object_of(java_thread))) post_async_exception(*target, object_of(exception));
+    if (Thread* target = thread_of(object_of(java_thread))) {
+      post_async_exception(*target, object_of(exception));
+    } else {
+      java_thread_stillborn.set(object_of(java_thread), true);
+    }
   });
 }
 
@@ -72,10 +77,7 @@ JARHOST_EXPORT void JVM_SetThreadPriority(JNIEnv*, jobject, jint) {}
 JARHOST_EXPORT void JVM_Yield(JNIEnv*, jclass) { sched_yield(); }
 
 JARHOST_EXPORT void JVM_Sleep(JNIEnv* env, jclass, jlong millis) {
-  enter_vm(env, [&](Thread& thread) {
-    if (millis < 0) raise(thread, JavaError::IllegalArgument, "timeout value is negative");
-    sleep_thread(thread, millis);
-  });
+  enter_vm(env, [&](Thread& thread) { sleep_thread(thread, millis); });
 }
 
 JARHOST_EXPORT void JVM_Interrupt(JNIEnv* env, jobject java_thread) {
@@ -96,9 +98,7 @@ JARHOST_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass) {
     std::vector<Handle> alive;
     {
       const std::lock_guard lock{thread_list_mutex()};
-      for (const Thread* other : all_threads()) {
-        if (other->object() != nullptr) alive.push_back(thread.hold(other->object()));
-      }
+      for (const Thread* other : live_java_threads()) alive.push_back(thread.hold(other->object()));
     }
     return map_to_array(thread, thread_class(thread), alive, [](Handle one) { return one.get(); });
   });
@@ -106,12 +106,16 @@ JARHOST_EXPORT jobjectArray JVM_GetAllThreads(JNIEnv* env, jclass) {
 
 JARHOST_EXPORT jobjectArray JVM_DumpThreads(JNIEnv* env, jclass, jobjectArray java_threads) {
   return enter_vm<jobjectArray>(env, [&](Thread& thread) {
-    std::vector<Handle> wanted;
-    for (const Ref one : non_null(thread, handle_of(java_threads).array())->elements<Ref>()) {
-      wanted.push_back(thread.hold(decode(one)));
+    std::vector<std::optional<StackSnapshot>> stacks;
+    {
+      const StoppedWorld stopped{thread};
+      for (const Ref one : non_null(thread, handle_of(java_threads).array())->elements<Ref>()) {
+        Thread* target = one == Ref::Null ? nullptr : thread_of(decode(one));
+        stacks.push_back(target == nullptr ? std::nullopt : std::optional{snapshot_stack(thread, *target, INT32_MAX)});
+      }
     }
-    return map_to_array(thread, load_class(thread, boot_loader(), "[Ljava/lang/StackTraceElement;"), wanted,
-                        [&](Handle one) { return one ? stack_trace_of(thread, one, INT32_MAX) : nullptr; });
+    return map_to_array(thread, load_class(thread, boot_loader(), "[Ljava/lang/StackTraceElement;"), stacks,
+                        [&](const auto& stack) { return stack ? stack_trace_elements(thread, *stack) : nullptr; });
   });
 }
 

@@ -39,7 +39,16 @@ public class NativeCalls {
     static native boolean weakClears();
     static native ByteBuffer buffer(ByteBuffer direct);
     static native Member reflect(Member member);
+    static native int referenceKinds(Object argument);
+    static native int attachTo(ThreadGroup group);
     static native void attach(Runnable task, Object lock);
+
+    @SuppressWarnings("removal")
+    static ThreadGroup destroyedGroup() {
+        ThreadGroup group = new ThreadGroup("gone");
+        group.destroy();
+        return group;
+    }
 
     public static void main(String[] args) throws Exception {
         System.loadLibrary("native_cases");
@@ -66,6 +75,8 @@ public class NativeCalls {
         Object lock = new Object();
         attach(() -> print("attached", Thread.currentThread().getName() + " " + Thread.holdsLock(lock)), lock);
         synchronized (lock) { print("detaching released the monitor", true); }
+        print("reference kinds", referenceKinds(lock));
+        print("attached to a destroyed group", attachTo(destroyedGroup()));
         kind("no such library", () -> System.loadLibrary("absent"));
     }
 }

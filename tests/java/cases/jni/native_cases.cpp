@@ -2,12 +2,15 @@
 #include <jni.h>
 
 #include <array>
+#include <atomic>
 #include <string>
 #include <thread>
 
 namespace {
 
 constexpr const char* kSample = "jni/NativeCalls$Sample";
+
+jlong not_a_reference = 0;
 
 void collect(JNIEnv* env) {
   jclass sample = env->FindClass(kSample);
@@ -167,6 +170,37 @@ JNIEXPORT jobject Java_jni_NativeCalls_reflect(JNIEnv* env, jclass /*type*/, job
     return env->ToReflectedField(sample, env->FromReflectedField(member), JNI_FALSE);
   }
   return env->ToReflectedMethod(sample, env->FromReflectedMethod(member), JNI_FALSE);
+}
+
+JNIEXPORT void Java_probes_Probe_holdArray(JNIEnv* env, jclass /*type*/, jbyteArray array, jobject buffer) {
+  auto* signals = static_cast<std::atomic<jbyte>*>(env->GetDirectBufferAddress(buffer));
+  auto* bytes = static_cast<jbyte*>(env->GetPrimitiveArrayCritical(array, nullptr));
+  signals[0] = 1;
+  while (signals[1] == 0) std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  bytes[0] = 7;
+  env->ReleasePrimitiveArrayCritical(array, bytes, 0);
+}
+
+JNIEXPORT jint Java_jni_NativeCalls_referenceKinds(JNIEnv* env, jclass type, jobject argument) {
+  jint kinds = 0;
+  for (jobject reference : {argument, static_cast<jobject>(type), env->NewLocalRef(type), env->NewGlobalRef(type),
+                            env->NewWeakGlobalRef(type), reinterpret_cast<jobject>(&not_a_reference)}) {
+    kinds = kinds * 10 + env->GetObjectRefType(reference);
+  }
+  return kinds;
+}
+
+// A failed attach must leave no thread behind for the JVM's exit to wait for.
+JNIEXPORT jint Java_jni_NativeCalls_attachTo(JNIEnv* env, jclass /*type*/, jobject group) {
+  JavaVM* vm = nullptr;
+  env->GetJavaVM(&vm);
+  JavaVMAttachArgs arguments{JNI_VERSION_1_8, const_cast<char*>("refused"), env->NewGlobalRef(group)};
+  jint status = JNI_OK;
+  std::thread{[&] {
+    void* attached = nullptr;
+    status = vm->AttachCurrentThread(&attached, &arguments);
+  }}.join();
+  return status;
 }
 
 JNIEXPORT void Java_jni_NativeCalls_attach(JNIEnv* env, jclass /*type*/, jobject task, jobject lock) {

@@ -15,6 +15,7 @@ public class AccessControl {
             kind("untrusted", () -> AccessController.checkPermission(new PropertyPermission("secret", "read")));
             kind("through trusted code", AccessControl::check);
             kind("through privileged code", AccessControl::checkPrivileged);
+            kind("a restricted class that its loader knows", () -> Class.forName("sun.misc.Unsafe"));
             kind("on a thread that it made", () -> start(AccessControl::check).join());
         }
     }
@@ -35,6 +36,7 @@ public class AccessControl {
 
     public static void main(String[] args) throws Throwable {
         Action untrusted = (Action) new support.Forge().define(null, support.Forge.bytesOf(Untrusted.class)).getConstructor().newInstance();
+        Class.forName("sun.misc.Unsafe", false, untrusted.getClass().getClassLoader());
         ProtectionDomain confined = untrusted.getClass().getProtectionDomain();
         Policy.setPolicy(new Policy() {
             @Override public boolean implies(ProtectionDomain domain, Permission permission) { return domain != confined; }
