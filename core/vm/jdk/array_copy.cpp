@@ -1,29 +1,10 @@
 #include "core/vm/jdk/array_copy.hpp"
 
-#include <algorithm>
-#include <cstring>
-
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 
 namespace jarhost::vm {
 namespace {
-
-// A racing reader must never see half an element. memmove keeps elements whole only while it moves vectors, which
-// it does for pieces of this size; for larger ones it may move bytes.
-constexpr std::size_t kCopyPiece = 2048;
-
-void move_elements(u8* target, const u8* source, std::size_t size, unsigned element_shift) {
-  if (size <= kCopyPiece || element_shift == 0) [[likely]] {
-    std::memmove(target, source, size);
-    return;
-  }
-  for (std::size_t done = 0; done < size; done += kCopyPiece) {
-    const std::size_t piece = std::min(kCopyPiece, size - done);
-    const std::size_t at = target < source ? done : size - done - piece;
-    std::memmove(target + at, source + at, piece);
-  }
-}
 
 bool range_fits(Object* array, i32 start, i32 count) {
   return (start | count) >= 0 && i64{start} + count <= static_cast<Array*>(array)->length;
@@ -93,7 +74,7 @@ bool try_copy_array(Object* source, i32 source_start, Object* target, i32 target
   const unsigned shift = from.element_shift;
   u8* const first = static_cast<Array*>(target)->data<u8>() + (std::size_t{static_cast<u32>(target_start)} << shift);
   move_elements(first, static_cast<Array*>(source)->data<u8>() + (std::size_t{static_cast<u32>(source_start)} << shift),
-                std::size_t{static_cast<u32>(count)} << shift, shift);
+                count, shift);
   if (from.layout == Layout::ReferenceArray) write_barrier(reinterpret_cast<Ref*>(first), count);
   return true;
 }

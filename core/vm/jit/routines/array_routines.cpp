@@ -1,6 +1,7 @@
 // Copying, filling and comparing arrays.
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/vm/jdk/array_copy.hpp"
 #include "core/vm/jit/routines/routine_table.hpp"
@@ -13,7 +14,7 @@ namespace {
 template <class T>
 void copy_elements(Elements<T> source, i32 from, Elements<T> target, i32 to, i32 count) {
   if constexpr (std::is_same_v<T, Ref>) write_barrier(target.data() + to, count);
-  std::memmove(target.data() + to, source.data() + from, count * sizeof(T));
+  move_elements(target.data() + to, source.data() + from, count, std::countr_zero(sizeof(T)));
 }
 
 Outcome copy_any_elements(Ref source, i32 from, Ref target, i32 to, i32 count) {
