@@ -129,6 +129,11 @@ void Sizing::apply() {
     survivor.end = std::max(survivor.top.load(), survivor.start + (eden * survivor_parts_ / 8 & ~(kPageSize - 1)));
     survivor.release_from(survivor.start + eden * kMostSurvivorParts / 8);
   }
+  fit_old_beside_young();
+}
+
+// Else a promotion could run past the old generation's addresses.
+void Sizing::fit_old_beside_young() const {
   const std::size_t beside_young = less_or_zero(max_heap_, spaces.eden.capacity() + spaces.from().used());
   spaces.old.end = std::max(spaces.old.top.load(), spaces.old.start + std::min(old_threshold_, beside_young));
 }
@@ -138,6 +143,7 @@ bool Sizing::lend(std::size_t size, bool in_old) {
   if (in_old) return make_room(size, true);
   const std::size_t room = std::min(less_or_zero(max_heap_, spaces.used()), spaces.eden.limit - spaces.eden.top);
   spaces.eden.end = std::max(spaces.eden.end, spaces.eden.top + (std::min(room, size + kLoan) & ~(kPageSize - 1)));
+  fit_old_beside_young();
   return spaces.eden.end - spaces.eden.top >= size;
 }
 

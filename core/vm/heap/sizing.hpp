@@ -43,6 +43,7 @@ class Sizing {
   };
 
   void apply();
+  void fit_old_beside_young() const;
 
   std::size_t max_heap_ = 0;
   std::size_t initial_heap_ = 0;
