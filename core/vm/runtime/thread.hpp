@@ -63,7 +63,7 @@ struct Thread {
   pthread_t os_thread = {};
   int os_id = 0;
   Owner* owner = nullptr;
-  u64 allocated_bytes = 0;  // Not counting its present buffer.
+  u64 allocated_bytes = 0;  // With all that is zeroed of its present buffer.
   u64 blocked_count = 0;
   u64 waited_count = 0;
 
