@@ -15,6 +15,7 @@
 #include "core/vm/base/split.hpp"
 #include "core/vm/base/text.hpp"
 #include "core/vm/launcher/own_location.hpp"
+#include "core/vm/runtime/stack_limits.hpp"
 
 namespace jarhost::vm {
 namespace {
@@ -71,7 +72,8 @@ struct SizeOption {
 };
 
 constexpr std::size_t kLeastMaxHeap = 2 << 20;
-constexpr std::size_t kLeastStack = 128 << 10;
+// The launcher gives the first thread just this much, so it must hold the reserve and the boot.
+constexpr std::size_t kLeastStack = kNativeStackReserve + (32 << 10);
 constexpr std::size_t kMostStack = 1 << 30;
 
 constexpr std::array kSizeOptions{

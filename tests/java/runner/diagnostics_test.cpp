@@ -58,7 +58,7 @@ TEST(VmDiagnostics, AnOptionThatChoosesACollectorGetsANotice) {
 TEST(VmDiagnostics, OptionsThatCannotBeMetAreRefusedByName) {
   for (const auto& [option, cause] :
        {std::pair{"-Xmx40g", "the most is -Xmx3"}, std::pair{"-Xms40g", "the most is -Xmx3"},
-        std::pair{"-Xmx512", "the least is 2048k"}, std::pair{"-XX:ThreadStackSize=1", "the least is 128k"},
+        std::pair{"-Xmx512", "the least is 2048k"}, std::pair{"-Xss128k", "the least is 160k"},
         std::pair{"-XX:ThreadStackSize=1g", "the most is 1024m"},
         std::pair{"-XX:MaxRAMPercentage=101", "from 0 to 100"},
         std::pair{"-XX:VMOptionsFile=options", "no file of options"}}) {
@@ -67,6 +67,8 @@ TEST(VmDiagnostics, OptionsThatCannotBeMetAreRefusedByName) {
     EXPECT_THAT(outcome.err, HasSubstr(cause)) << option;
   }
 }
+
+TEST(VmDiagnostics, TheLeastStackIsEnoughToStart) { EXPECT_EQ(run(probe({"-Xss160k"}, "nothing")).code, 0); }
 
 TEST(VmDiagnostics, OptionsForContainersTakeEffect) {
   EXPECT_EQ(run(probe({"-XX:MaxRAM=400m", "-XX:MaxRAMPercentage=75.0"}, "heap")).out, "300");
