@@ -101,7 +101,7 @@ std::optional<std::string> open_boot_classes() {
   };
   const auto image = ModuleImage::open(vm_options.java_home + "/lib/modules");
   if (!image) return refuse("has no readable lib/modules");
-  const std::span<const u8> object = image->find_class(kBaseModule, "java/lang/Object");
+  const std::span<const u8> object = image->read_class(kBaseModule, "java/lang/Object");
   if (object.size() < 8) return refuse("has a compressed or damaged lib/modules");
   if (const int version = load_u2(&object[6]); version != kNewestClassVersion) {
     return refuse(fmt::format("is Java {}", version - kOldestClassVersion + 1));
@@ -125,7 +125,7 @@ std::optional<BootClassFile> find_boot_class(std::string_view name) {
   const std::string_view package = name.substr(0, slash == std::string_view::npos ? 0 : slash);
   const std::string_view module = boot_module_of_package(package);
   if (auto found = find_on_boot_path(module, package, name)) return found;
-  const std::span<const u8> bytes = boot_sources->image.find_class(module, name);
+  const std::span<const u8> bytes = boot_sources->image.read_class(module, name);
   if (bytes.empty()) return std::nullopt;
   return BootClassFile{.bytes = bytes, .storage = {}, .source = fmt::format("jrt:/{}", module)};
 }

@@ -16,7 +16,7 @@ std::optional<std::string> open_boot_classes();
 
 struct BootClassFile {
   std::span<const u8> bytes;
-  std::vector<u8> storage;  // Empty when the bytes lie in the mapped image, which stays for good.
+  std::vector<u8> storage;  // Empty when the bytes come from the image, and so stay for good.
   std::string source;       // "jrt:/java.base"
 };
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "core/vm/base/arena.hpp"
 #include "core/vm/base/text.hpp"
 
 namespace jarhost::vm {
@@ -49,36 +50,37 @@ class ImageLocation {
   std::array<u64, 8> values_{};
 };
 
-std::span<const u8> map_whole_file(const std::string& path) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  const auto size = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
-  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  return start == MAP_FAILED ? std::span<const u8>{} : std::span{static_cast<const u8*>(start), size};
+bool read_exactly(int file, void* into, u64 size, u64 offset) {
+  return TEMP_FAILURE_RETRY(pread(file, into, size, static_cast<off_t>(offset))) == static_cast<ssize_t>(size);
 }
 
 }  // namespace
 
 std::optional<ModuleImage> ModuleImage::open(const std::string& path) {
-  const std::span<const u8> file = map_whole_file(path);
-  if (file.size() < sizeof(ImageHeader)) return std::nullopt;
-  const auto& header = *reinterpret_cast<const ImageHeader*>(file.data());
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  ImageHeader header{};
+  const bool is_image = read_exactly(file, &header, sizeof header, 0) && header.magic == kImageMagic &&
+                        header.version == kImageVersion && header.table_length != 0;
   const u64 index_size = sizeof header + u64{header.table_length} * 8 + header.locations_size + header.strings_size;
-  if (header.magic != kImageMagic || header.version != kImageVersion || header.table_length == 0 ||
-      index_size > file.size()) {
+  const void* index = is_image && index_size <= static_cast<u64>(lseek(file, 0, SEEK_END))
+                          ? mmap(nullptr, index_size, PROT_READ, MAP_PRIVATE, file, 0)
+                          : MAP_FAILED;
+  if (index == MAP_FAILED) {
+    close(file);
     return std::nullopt;
   }
   ModuleImage image;
-  image.redirects_ = {reinterpret_cast<const i32*>(&header + 1), header.table_length};
+  image.redirects_ = {reinterpret_cast<const i32*>(static_cast<const ImageHeader*>(index) + 1), header.table_length};
   image.location_offsets_ = reinterpret_cast<const u32*>(image.redirects_.data() + header.table_length);
   image.locations_ = reinterpret_cast<const u8*>(image.location_offsets_ + header.table_length);
   image.strings_ = reinterpret_cast<const char*>(image.locations_ + header.locations_size);
-  image.contents_ = file.subspan(index_size);
+  image.file_ = file;
+  image.index_size_ = index_size;
   return image;
 }
 
-std::span<const u8> ModuleImage::find_class(std::string_view module, std::string_view name) const {
+std::span<const u8> ModuleImage::read_class(std::string_view module, std::string_view name) const {
   const std::string path = fmt::format("/{}/{}.class", module, name);
   const i32 redirect = redirects_[image_hash(path, kImageHashPrime) % redirects_.size()];
   if (redirect == 0) return {};
@@ -92,11 +94,13 @@ std::span<const u8> ModuleImage::find_class(std::string_view module, std::string
   const u64 size = location[ImageAttribute::Size];
   if (slash == std::string_view::npos || text(ImageAttribute::Module) != module ||
       text(ImageAttribute::Parent) != name.substr(0, slash) || text(ImageAttribute::Base) != name.substr(slash + 1) ||
-      text(ImageAttribute::Extension) != "class" || location[ImageAttribute::CompressedSize] != 0 ||
-      offset + size > contents_.size()) {
+      text(ImageAttribute::Extension) != "class" || location[ImageAttribute::CompressedSize] != 0) {
     return {};
   }
-  return contents_.subspan(offset, size);
+  static Arena& class_files = *new Arena;
+  auto* bytes = static_cast<u8*>(class_files.allocate(size));
+  if (!read_exactly(file_, bytes, size, index_size_ + offset)) return {};
+  return {bytes, size};
 }
 
 }  // namespace jarhost::vm
