@@ -1,6 +1,7 @@
 #include "core/vm/classfile/descriptors.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace jarhost::vm {
 namespace {
@@ -47,12 +48,22 @@ bool is_valid_method_name(std::string_view name) {
 }
 
 bool is_valid_class_name(std::string_view name) {
-  char previous = '/';
-  for (const char letter : name) {
-    if (letter == '/' ? previous == '/' : is_name_separator(letter)) return false;
-    previous = letter;
+  // Without branches, which every slash would have mispredicted.
+  constexpr unsigned kSlash = 1;
+  constexpr unsigned kIllegal = 2;
+  static constexpr auto kKinds = [] {
+    std::array<unsigned char, 256> kinds{};
+    for (const unsigned char letter : {'.', ';', '['}) kinds[letter] = kIllegal;
+    kinds['/'] = kSlash;
+    return kinds;
+  }();
+  unsigned previous = kSlash;
+  unsigned faults = 0;
+  for (const unsigned char letter : name) {
+    faults |= kKinds[letter] & (previous | kIllegal);
+    previous = kKinds[letter];
   }
-  return previous != '/';
+  return (faults | previous) == 0;
 }
 
 bool is_valid_field_descriptor(std::string_view descriptor) {

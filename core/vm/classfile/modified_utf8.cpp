@@ -1,5 +1,7 @@
 #include "core/vm/classfile/modified_utf8.hpp"
 
+#include <cstring>
+
 namespace jarhost::vm {
 namespace {
 
@@ -44,6 +46,11 @@ std::string encode_units(const Units& units) {
 }  // namespace
 
 bool is_valid_modified_utf8(std::string_view text, bool allow_overlong) {
+  // Nearly all is ASCII without a zero, which is when no byte has its high bit set, before or after taking one off.
+  for (std::uint64_t eight = 0; text.size() >= sizeof eight; text.remove_prefix(sizeof eight)) {
+    std::memcpy(&eight, text.data(), sizeof eight);
+    if (((eight | (eight - 0x0101010101010101)) & 0x8080808080808080) != 0) break;
+  }
   while (!text.empty() && static_cast<signed char>(text[0]) > 0) text.remove_prefix(1);
   while (!text.empty()) {
     const auto [unit, length] = first_unit(text);

@@ -43,7 +43,7 @@ Type TypeSystem::of_descriptor(std::string_view descriptor) {
 Type TypeSystem::array_of(Type element) {
   std::string name = is_array(element) ? fmt::format("[{}", name_of(element)) : fmt::format("[L{};", name_of(element));
   if (const auto known = ids_.find(name); known != ids_.end()) return {Type::Kind::Reference, known->second};
-  return named(array_names_.emplace_back(std::move(name)));
+  return named(array_names_.emplace_front(std::move(name)));
 }
 
 bool TypeSystem::is_reference_array(Type type) const {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <forward_list>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -76,10 +77,11 @@ class TypeSystem {
   bool is_class_assignable(Type from, Type to);
 
   ClassHierarchy& hierarchy_;
-  std::vector<std::string_view> names_;
-  std::unordered_map<std::string_view, std::uint32_t> ids_;
-  std::deque<std::string> array_names_;
-  std::unordered_map<std::uint64_t, bool> known_assignable_;
+  std::pmr::monotonic_buffer_resource memory_{8192};
+  std::pmr::vector<std::string_view> names_{&memory_};
+  std::pmr::unordered_map<std::string_view, std::uint32_t> ids_{64, &memory_};
+  std::forward_list<std::string> array_names_;
+  std::pmr::unordered_map<std::uint64_t, bool> known_assignable_{&memory_};
   Type current_class_;
 };
 
