@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -75,7 +76,12 @@ std::ifstream open_input(const std::string& path) {
   return file;
 }
 
-std::string read_all(std::istream&& in) { return {std::istreambuf_iterator<char>(in), {}}; }
+std::string read_all(std::istream&& in) {
+  std::string all;
+  std::array<char, 64 << 10> block{};
+  while (const std::streamsize count = in.rdbuf()->sgetn(block.data(), block.size())) all.append(block.data(), count);
+  return all;
+}
 
 std::string call_body(const std::string& data) {
   if (!data.starts_with('@')) return data;
