@@ -4,6 +4,7 @@ find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
+find_library(JARHOST_LIBDEFLATE deflate REQUIRED)
 find_library(JARHOST_LIBZIP zip REQUIRED)
 
 set(host_jar "${CMAKE_CURRENT_BINARY_DIR}/jarhost-host.jar")
@@ -13,7 +14,8 @@ add_library(jarhost_host STATIC)
 jarhost_add_folders(jarhost_host . support jars jvm logs loading running unloading state registry)
 target_include_directories(jarhost_host PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(jarhost_host PRIVATE jarhost_jni_headers Boost::headers fmt::fmt OpenSSL::Crypto spdlog::spdlog
-                                           SQLite::SQLite3 Threads::Threads "${JARHOST_LIBZIP}" ${CMAKE_DL_LIBS})
+                                           SQLite::SQLite3 Threads::Threads "${JARHOST_LIBDEFLATE}" "${JARHOST_LIBZIP}"
+                                           ${CMAKE_DL_LIBS})
 
 # Both jars are part of the executable.
 add_dependencies(jarhost_host jarhost_spi jarhost_host_java)

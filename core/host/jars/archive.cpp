@@ -1,6 +1,7 @@
 #include "core/host/jars/archive.hpp"
 
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <zip.h>
 
 #include <algorithm>
@@ -15,6 +16,8 @@
 
 namespace jarhost::host {
 namespace {
+
+using ZipFile = std::unique_ptr<zip_file_t, int (*)(zip_file_t*)>;
 
 constexpr std::string_view kEntrySignature = "PK\3\4";
 
@@ -145,7 +148,7 @@ void Archive::stream(const Entry& entry, const std::function<void(std::string_vi
     fail(ErrorKind::BadJar, "{} is damaged: cannot read {}: {}", label_, printable(entry.name), reason);
   };
   const std::lock_guard lock(mutex_);
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(zip_.get(), entry.index, 0), zip_fclose);
+  const ZipFile file(zip_fopen_index(zip_.get(), entry.index, 0), zip_fclose);
   if (!file) damaged(zip_strerror(zip_.get()));
   std::array<char, 16384> buffer;
   for (std::uint64_t total = 0;;) {
@@ -158,10 +161,36 @@ void Archive::stream(const Entry& entry, const std::function<void(std::string_vi
   }
 }
 
+// libdeflate is three times as quick as libzip's zlib, but needs all of an entry at once.
+std::optional<std::string> Archive::inflate_at_once(const Entry& entry) const {
+  constexpr std::uint64_t kLargest = 1 << 20;
+  zip_stat_t status;
+  std::string packed;
+  {
+    const std::lock_guard lock(mutex_);
+    if (zip_stat_index(zip_.get(), entry.index, ZIP_FL_ENC_RAW, &status) != 0 || status.comp_method != ZIP_CM_DEFLATE ||
+        std::max(status.size, status.comp_size) > kLargest) {
+      return std::nullopt;
+    }
+    const ZipFile file(zip_fopen_index(zip_.get(), entry.index, ZIP_FL_COMPRESSED), zip_fclose);
+    packed.resize(status.comp_size);
+    if (!file || zip_fread(file.get(), packed.data(), packed.size()) != std::ssize(packed)) return std::nullopt;
+  }
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  std::string bytes(entry.size, '\0');
+  const bool sound = inflater &&
+                     libdeflate_deflate_decompress(inflater.get(), packed.data(), packed.size(), bytes.data(),
+                                                   bytes.size(), nullptr) == LIBDEFLATE_SUCCESS &&
+                     libdeflate_crc32(0, bytes.data(), bytes.size()) == status.crc;
+  return sound ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
 std::string Archive::read(const Entry& entry, std::uint64_t limit) const {
   if (entry.size > limit) {
     fail(ErrorKind::TooLarge, "{} in {} is larger than {}", printable(entry.name), label_, in_units(limit));
   }
+  if (std::optional<std::string> inflated = inflate_at_once(entry)) return std::move(*inflated);
   std::string bytes;
   bytes.reserve(entry.size);
   stream(entry, [&](std::string_view part) { bytes += part; });

@@ -54,6 +54,8 @@ class Archive {
 
  private:
   void index();
+  // Empty if the entry is large, not deflated, or damaged; stream() then says how.
+  [[nodiscard]] std::optional<std::string> inflate_at_once(const Entry& entry) const;
   void stream(const Entry& entry, const std::function<void(std::string_view)>& consume) const;
 
   std::string label_;

@@ -26,6 +26,7 @@ struct Spi {
 
   jmethodID load = method("com/demo/spi/BootSpi", "load", "()V");
   jmethodID handle = method("jarhost/spi/Plugin", "handle", "(Ljarhost/spi/Request;)Ljarhost/spi/Response;");
+  jmethodID stop = method("jarhost/spi/Plugin", "stop", "()V");
   jclass request = host_class("jarhost/spi/Request").as_class();
   jfieldID request_head = Ref(request).field_id("head", "[B");
   jfieldID request_body = Ref(request).field_id("body", "[B");
@@ -275,7 +276,11 @@ void start_handler(const std::shared_ptr<Instance>& instance, std::span<const Se
 }
 
 void stop_handler(const std::shared_ptr<Instance>& instance) {
-  if (instance->handler()) call_apart(instance, "stop()", [instance] { instance->handler().call("stop", "()V"); });
+  // The interface's own stop() does nothing, which needs no thread.
+  if (!instance->handler() ||
+      checked(jni()->GetMethodID(instance->handler_class().as_class(), "stop", "()V")) == spi().stop)
+    return;
+  call_apart(instance, "stop()", [instance] { instance->handler().call("stop", "()V"); });
 }
 
 }  // namespace jarhost::host

@@ -31,6 +31,9 @@ final class PluginLoader extends URLClassLoader {
     private final Map<?, ?>[] signers;
     /** What the plugin left in the thread locals of each host thread. Kept here so that it goes with the plugin. */
     private final Object[] threadLocals;
+    /** Classes come in runs from one package, which need be checked only once. */
+    private String lastJoinedPackage;
+    private int lastJoinedRoot;
 
     private PluginLoader(long id, String name, boolean childFirst, int roots, int hostThreads) {
         super(name, new URL[0], PluginLoader.class.getClassLoader());
@@ -153,6 +156,9 @@ final class PluginLoader extends URLClassLoader {
 
     private void joinPackage(String name, int root, URL location) {
         synchronized (domains) {
+            if (root == lastJoinedRoot && name.equals(lastJoinedPackage)) {
+                return;
+            }
             Package known = getDefinedPackage(name);
             if (known != null && known.isSealed()) {
                 if (!known.isSealed(location)) {
@@ -168,6 +174,8 @@ final class PluginLoader extends URLClassLoader {
             } else if (sealed) {
                 throw new SecurityException("sealing violation: package " + name + " is already loaded unsealed");
             }
+            lastJoinedPackage = name;
+            lastJoinedRoot = root;
         }
     }
 
