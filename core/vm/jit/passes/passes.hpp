@@ -17,6 +17,7 @@ void replace_allocations(Compilation& unit);
 void type_loop_phis(Compilation& unit);
 void rebuild(Compilation& unit);
 void hoist_from_loops(Compilation& unit);
+void skip_counting_loops(Compilation& unit);
 void form_selects(Compilation& unit);
 void prepare_for_backend(Compilation& unit);
 

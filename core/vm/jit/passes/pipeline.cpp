@@ -29,6 +29,7 @@ constexpr Pass kPipeline[]{
     {"rebuild", rebuild, When::Full},
     {"hoist", hoist_from_loops, When::FullWithLoops},
     {"rebuild", rebuild, When::FullWithLoops},
+    {"count", skip_counting_loops, When::FullWithLoops},
     {"select", form_selects, When::Full},
     {"prepare", prepare_for_backend, When::Always},
 };
