@@ -4,6 +4,7 @@
 
 #include "core/vm/base/options.hpp"
 #include "core/vm/jdk/boot_classes.hpp"
+#include "core/vm/jdk/java_threads.hpp"
 #include "core/vm/jdk/mirrors.hpp"
 #include "core/vm/jdk/reflection.hpp"
 #include "core/vm/jdk/strings.hpp"
@@ -12,6 +13,7 @@
 #include "core/vm/loading/constraints.hpp"
 #include "core/vm/loading/descriptions.hpp"
 #include "core/vm/loading/modules.hpp"
+#include "core/vm/loading/pending_loads.hpp"
 #include "core/vm/loading/supertypes.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -91,13 +93,55 @@ Class* load_from_image(Thread& thread, std::string_view name) {
   }
 }
 
-Object* call_load_class(Thread& thread, Handle class_loader, std::string_view name) {
+// Two threads that start at different classes of a circular hierarchy would each wait for the other's lock on a name.
+// So before it asks for a class that is under way, a thread follows its supertypes itself, and finds the circle.
+void look_for_circle(Thread& thread, Loader& loader, std::string_view name) {
+  if (const std::optional<std::string> supertype = PendingLoad::supertype_awaited_elsewhere(loader, name))
+    load_supertype(thread, loader, name, *supertype);
+}
+
+// A loader that is not parallel capable may give up its lock in loadClass() by waiting on it, as old ones do to avoid
+// deadlock. They count on being woken when another thread wants the same class, and on the first one to finish it.
+void let_other_thread_finish(Thread& thread, Loader& loader, Handle class_loader, std::string_view name) {
+  if (!PendingLoad::await(loader, name)) return;
+  notify_monitor(thread, class_loader.get(), true);
+  bool was_interrupted = false;
+  do {
+    try {
+      wait_on_monitor(thread, class_loader.get(), 0);
+    } catch (const JavaThrow&) {
+      if (thread.doom != nullptr || !pending_is(thread, JavaError::Interrupted)) throw;
+      thread.take_exception();
+      was_interrupted = true;
+    }
+  } while (PendingLoad::await(loader, name));
+  if (was_interrupted) set_interrupted(thread.object());
+}
+
+Object* call_load_class(Thread& thread, Loader& loader, Handle class_loader, std::string_view name) {
   static KnownMethod load{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
   static KnownField<Object*> lock_map{"java/lang/ClassLoader", "parallelLockMap"};
   const Handle java_name = thread.hold(new_string(thread, dotted_name(name)));
-  if (lock_map.get(class_loader.get()) != nullptr) return call<Object*>(thread, load, class_loader, java_name);
+  if (lock_map.get(class_loader.get()) != nullptr) {
+    look_for_circle(thread, loader, name);
+    return call<Object*>(thread, load, class_loader, java_name);
+  }
   const MonitorHold one_at_a_time{thread, class_loader};
-  return call<Object*>(thread, load, class_loader, java_name);
+  look_for_circle(thread, loader, name);
+  let_other_thread_finish(thread, loader, class_loader, name);
+  if (const Class* type = loader.find(name)) return type->mirror();
+  const PendingLoad pending{loader, name};
+  const auto wake_others = [&] {
+    if (pending.is_awaited()) notify_monitor(thread, class_loader.get(), true);
+  };
+  try {
+    auto* mirror = call<Object*>(thread, load, class_loader, java_name);
+    wake_others();
+    return mirror;
+  } catch (const JavaThrow&) {
+    wake_others();
+    throw;
+  }
 }
 
 Class* load_through_java(Thread& thread, Loader& loader, std::string_view name) {
@@ -105,7 +149,7 @@ Class* load_through_java(Thread& thread, Loader& loader, std::string_view name) 
   Class* type = nullptr;
   if (is_reflection_loader(loader)) {
     type = try_load_class(thread, loader_of(loader_parent.get(class_loader.get())), name);
-  } else if (Object* mirror = call_load_class(thread, class_loader, name)) {
+  } else if (Object* mirror = call_load_class(thread, loader, class_loader, name)) {
     type = &class_of_mirror(mirror);
   }
   if (type == nullptr || type->name != name || type->is_primitive() || type->is_revoked()) return nullptr;

@@ -4,25 +4,11 @@
 #include "core/vm/loading/class_builder.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/loading/modules.hpp"
+#include "core/vm/loading/pending_loads.hpp"
 #include "core/vm/runtime/exceptions.hpp"
 
 namespace jarhost::vm {
 namespace {
-
-// The classes whose supertypes this thread is loading, innermost first.
-struct Deriving {
-  Deriving(const Loader& in, std::string_view class_name) : loader(in), name(class_name), outer(innermost) {
-    innermost = this;
-  }
-  Deriving(const Deriving&) = delete;
-  Deriving& operator=(const Deriving&) = delete;
-  ~Deriving() { innermost = outer; }
-
-  static inline thread_local const Deriving* innermost = nullptr;
-  const Loader& loader;
-  std::string_view name;
-  const Deriving* outer;
-};
 
 bool is_permitted(const Class& type, const Class& sealed) {
   const auto permitted = permitted_subclasses(sealed.pool, sealed.attributes);
@@ -68,15 +54,15 @@ void check_final_methods(Thread& thread, const Class& type) {
 
 }  // namespace
 
-Supertypes load_supertypes(Thread& thread, Loader& loader, const ClassFile& file) {
+Class& load_supertype(Thread& thread, Loader& loader, std::string_view name, std::string_view supertype) {
   check_native_stack(thread);
-  const Deriving deriving{loader, file.name()};
-  const auto load = [&](std::string_view name) -> Class& {
-    for (const Deriving* entry = &deriving; entry != nullptr; entry = entry->outer) {
-      if (&entry->loader == &loader && entry->name == name) raise(thread, JavaError::ClassCircularity, name);
-    }
-    return load_class(thread, loader, name);
-  };
+  const PendingLoad deriving{loader, name, supertype};
+  if (PendingLoad::is_deriving(loader, supertype)) raise(thread, JavaError::ClassCircularity, supertype);
+  return load_class(thread, loader, supertype);
+}
+
+Supertypes load_supertypes(Thread& thread, Loader& loader, const ClassFile& file) {
+  const auto load = [&](std::string_view name) -> Class& { return load_supertype(thread, loader, file.name(), name); };
   Supertypes found;
   for (const u16 index : file.interfaces) {
     Class& type = load(file.pool().class_name(index));

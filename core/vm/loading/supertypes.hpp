@@ -8,6 +8,9 @@
 
 namespace jarhost::vm {
 
+// One of those of the class `name`. Raises ClassCircularityError if this thread is loading its own supertypes.
+Class& load_supertype(Thread& thread, Loader& loader, std::string_view name, std::string_view supertype);
+
 struct Supertypes {
   Class* super = nullptr;
   std::vector<Class*> interfaces;
