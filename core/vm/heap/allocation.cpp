@@ -14,6 +14,7 @@
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/heap/object_slots.hpp"
+#include "core/vm/heap/overdraft.hpp"
 #include "core/vm/heap/sizing.hpp"
 #include "core/vm/heap/spaces.hpp"
 #include "core/vm/jni/jni_state.hpp"
@@ -36,6 +37,7 @@ KnownMethod register_finalizer{"java/lang/ref/Finalizer", "register", "(Ljava/la
 Ref* spare_error = nullptr;
 unsigned stress_period = 0;
 thread_local bool building_error = false;
+thread_local bool has_overdraft = false;
 
 // Ends the allocation: `address` is taken from `space`, but not zero yet.
 Object* begin_object(Thread& thread, const Space& space, std::uintptr_t address, const Class& type, std::size_t size) {
@@ -78,7 +80,7 @@ Object* try_allocate_young(Thread& thread, const Class& type, std::size_t size) 
 
 // The error and its stack trace may go a little beyond the maximum.
 Object* try_overdraw(Thread& thread, const Class& type, std::size_t size) {
-  if (spaces.used() + size > sizing.max_heap() + kErrorOverdraft) return nullptr;
+  if (spaces.used() + size > sizing.max_heap() + kErrorOverdraft * (has_overdraft ? 8 : 1)) return nullptr;
   return begin_object(thread, spaces.old, spaces.old.top.fetch_add(size), type, size);
 }
 
@@ -162,7 +164,8 @@ void watch_method_area(Thread& thread) {
     if (object != nullptr) return object;
   }
   // One plugin's appetite must not ruin a class that all of them share.
-  const bool may_overdraw = building_error || (served_owner(thread) != nullptr && is_in_shared_initializer(thread));
+  const bool may_overdraw =
+      building_error || has_overdraft || (served_owner(thread) != nullptr && is_in_shared_initializer(thread));
   object = may_overdraw ? try_overdraw(thread, type, size) : nullptr;
   if (object == nullptr) raise_heap_is_full(thread);
   return object;
@@ -178,6 +181,9 @@ Object* registered(Thread& thread, Object* object) {
 }
 
 }  // namespace
+
+Overdraft::Overdraft() { has_overdraft = true; }
+Overdraft::~Overdraft() { has_overdraft = false; }
 
 void finish_heap_setup(Thread& thread) {
   spare_error = new_global_root(new_exception(thread, error_class(thread, JavaError::OutOfMemory), kHeapIsFull));

@@ -1,5 +1,6 @@
 // Turns the top compiled frame into interpreted ones, and runs them.
 #include "core/vm/heap/heap.hpp"
+#include "core/vm/heap/overdraft.hpp"
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/jit/backend/backend.hpp"
 #include "core/vm/jit/runtime/compiled_frames.hpp"
@@ -51,9 +52,11 @@ class Deoptimization {
     did_deoptimize(code_, *code_.root, blame);
   }
 
-  // Where the heap is full, the rest are null and the frames get the OutOfMemoryError.
+  // The program has made these objects already, so a full heap is overdrawn for them. Only past that are the rest
+  // null, and the frames get the OutOfMemoryError.
   void allocate_objects() {
     if (site_.objects == 0) return;
+    const Overdraft overdraft;
     const Handle pending = thread_.hold(thread_.take_exception());
     for_each_object_record(code_, site_, [&](const ObjectRecord& record) {
       Object* object = nullptr;
