@@ -81,6 +81,16 @@ bool is_valid_method_descriptor(std::string_view descriptor) {
   return descriptor == ")V" || is_valid_field_descriptor(descriptor.substr(1));
 }
 
+bool has_bad_class_name(std::string_view descriptor) {
+  for (std::size_t start = descriptor.find('L'); start != std::string_view::npos;) {
+    const std::size_t end = descriptor.find(';', start);
+    if (end == std::string_view::npos) return false;
+    if (!is_valid_class_name(descriptor.substr(start + 1, end - start - 1))) return true;
+    start = descriptor.find('L', end);
+  }
+  return false;
+}
+
 std::string dotted_name(std::string_view internal_name) {
   std::string name{internal_name};
   std::ranges::replace(name, '/', '.');

@@ -15,6 +15,8 @@ bool is_valid_method_name(std::string_view name);
 bool is_valid_class_name(std::string_view name);
 bool is_valid_field_descriptor(std::string_view descriptor);
 bool is_valid_method_descriptor(std::string_view descriptor);
+// Whether an "L…;" in any text holds no valid class name.
+bool has_bad_class_name(std::string_view descriptor);
 
 // The field descriptor that `text` starts with.
 constexpr std::string_view first_descriptor(std::string_view text) {

@@ -110,9 +110,8 @@ void FormatChecker::check_constant_text(std::size_t index) const {
       break;
     }
     case ConstantTag::MethodType:
-      if (!is_valid_method_descriptor(pool_.method_type(index))) {
-        fail_with(fmt::format("Method \"\" in class {} has illegal signature \"{}\"", name_, pool_.method_type(index)));
-      }
+      if (!is_valid_method_descriptor(pool_.method_type(index)))
+        fail_signature("Method", {"", pool_.method_type(index)});
       break;
     case ConstantTag::MethodHandle: check_method_handle(index); break;
     default: break;
@@ -141,13 +140,16 @@ void FormatChecker::check_method_handle(std::size_t index) const {
   }
 }
 
+void FormatChecker::fail_signature(std::string_view kind, NameAndType member) const {
+  fail_with(
+      fmt::format("{} \"{}\" in class {} has illegal signature \"{}\"{}", kind, member.name, name_, member.descriptor,
+                  has_bad_class_name(member.descriptor) ? ". Class name is empty or contains illegal character" : ""));
+}
+
 void FormatChecker::check_field_signature(NameAndType field) const {
   if (!is_valid_field_name(field.name))
     fail_with(fmt::format("Illegal field name \"{}\" in class {}", field.name, name_));
-  if (!is_valid_field_descriptor(field.descriptor)) {
-    fail_with(
-        fmt::format("Field \"{}\" in class {} has illegal signature \"{}\"", field.name, name_, field.descriptor));
-  }
+  if (!is_valid_field_descriptor(field.descriptor)) fail_signature("Field", field);
 }
 
 void FormatChecker::check_method_signature(NameAndType method) const {
@@ -155,7 +157,7 @@ void FormatChecker::check_method_signature(NameAndType method) const {
   if (!is_valid_method_name(name)) fail_with(fmt::format("Illegal method name \"{}\" in class {}", name, name_));
   if (!is_valid_method_descriptor(descriptor) || (name[0] == '<' && !descriptor.ends_with('V')) ||
       (since(51) && name == "<clinit>" && descriptor != "()V")) {
-    fail_with(fmt::format("Method \"{}\" in class {} has illegal signature \"{}\"", name, name_, descriptor));
+    fail_signature("Method", method);
   }
 }
 

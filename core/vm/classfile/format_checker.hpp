@@ -40,6 +40,7 @@ class FormatChecker {
   void check_constant_links(std::size_t index) const;
   void check_constant_text(std::size_t index) const;
   void check_method_handle(std::size_t index) const;
+  [[noreturn]] void fail_signature(std::string_view kind, NameAndType member) const;
   void check_field_signature(NameAndType field) const;
   void check_method_signature(NameAndType method) const;
   void check_class_flags(std::uint16_t flags) const;

@@ -5,6 +5,7 @@
 #include "core/vm/jdk/generated/direct_call_sites.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/access.hpp"
+#include "core/vm/loading/linking.hpp"
 #include "core/vm/loading/loading.hpp"
 #include "core/vm/loading/lookup.hpp"
 #include "core/vm/loading/resolution.hpp"
@@ -123,6 +124,7 @@ Object* link_method_handle_constant(Thread& thread, Class& from, u16 index) {
   const MethodHandleRef handle = from.pool.method_handle(index);
   const MemberRef ref = from.pool.member_ref(handle.member_index);
   Class& named = resolve_class(thread, from, ref.class_index);
+  link_class(thread, named);  // Java would turn its VerifyError into an IllegalAccessError.
   const bool is_method = ref.descriptor[0] == '(';
   if (is_method && (named.is_interface() != (from.pool.tag(handle.member_index) == ConstantTag::InterfaceMethodref) ||
                     find_method(named, ref.name, ref.descriptor) == nullptr)) {

@@ -12,9 +12,19 @@
 #include "core/vm/jni/jni_table.hpp"
 #include "core/vm/launcher/vm_options.hpp"
 #include "core/vm/runtime/frames.hpp"
+#include "core/vm/runtime/stack_limits.hpp"
 
 namespace jarhost::vm {
 namespace {
+
+// The start of JDK1_1InitArgs, which jni.h no longer declares.
+struct OldInitArgs {
+  jint version;
+  char** properties;
+  jint check_source;
+  jint native_stack_size;
+  jint java_stack_size;
+};
 
 std::atomic<bool> vm_was_requested = false;
 std::atomic<bool> vm_is_running = false;
@@ -128,6 +138,11 @@ JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count)
 
 JNIEXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
   const jint version = static_cast<const JavaVMInitArgs*>(arguments)->version;
+  // The `java` launcher asks in this form how large to make the main thread's stack, and ignores the result.
+  if (version == JNI_VERSION_1_1) {
+    static_cast<OldInitArgs*>(arguments)->java_stack_size =
+        static_cast<jint>(vm_options.stack_size + kNativeStackReserve);
+  }
   return version != JNI_VERSION_1_1 && is_supported_jni_version(version) ? JNI_OK : JNI_EVERSION;
 }
 

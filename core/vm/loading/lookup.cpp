@@ -34,6 +34,13 @@ std::vector<Method*> default_methods(const Class& type, const Method& wanted) {
   return methods;
 }
 
+bool has_default_method(const Class& type, const Method& wanted) {
+  return std::ranges::any_of(type.interfaces(), [&](const InterfaceEntry& entry) {
+    const Method* method = class_at(entry.interface)->declared_method(wanted.name, wanted.descriptor);
+    return method != nullptr && !method->is(kAccAbstract | kAccPrivate | kAccStatic);
+  });
+}
+
 Method* polymorphic_method(const Class& type, std::string_view name) {
   if (!type.has(kTrustedClass) || !type.name.starts_with("java/lang/invoke/")) return nullptr;
   for (Method& method : type.methods) {
@@ -128,6 +135,11 @@ Method& select_method(Thread& thread, Class& receiver, Method& resolved) {
   if (selected != nullptr && resolved.holder->is_interface() && !selected->is(kAccPublic)) {
     if (!is_at_invokevirtual(thread)) raise(thread, JavaError::IllegalAccess, fmt::format("'{}'", describe(*selected)));
     if (!selected->is(kAccAbstract)) return *selected;
+  }
+  if (selected == nullptr && has_default_method(receiver, resolved)) {
+    // The default is overridden by an abstract method, so the receiver does not lack one: it has chosen that.
+    raise(thread, JavaError::AbstractMethod,
+          fmt::format("Method {}.{}{} is abstract", receiver.name, resolved.name, resolved.descriptor));
   }
   std::string message = fmt::format(
       "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",

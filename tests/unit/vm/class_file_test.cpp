@@ -28,6 +28,7 @@ TEST(ClassFile, NamesEachFormatFault) {
       {"Illegal UTF8 string", [](Builder& c) { c.utf8("\xf0\x9f\x98\x80"); }},
       {"Invalid constant pool index 999", [](Builder& c) { c.constant(ConstantTag::String, u2(999)); }},
       {"Bad method name", [](Builder& c) { c.member("A", "<clinit>", "()V"); }},
+      {"Class name is empty", [](Builder& c) { c.field(0, "f", "[L;"); }},
       {"has illegal signature \"V\"", [](Builder& c) { c.field(0, "f", "V"); }},
       {"Illegal field modifiers", [](Builder& c) { c.field(kAccPublic | kAccPrivate, "f", "I"); }},
       {"Duplicate field name",

@@ -40,7 +40,7 @@ Array* attribute_bytes(Thread& thread, const Class& type, Attributes attributes,
 
 Object* signature_string(Thread& thread, const Class& type, Attributes attributes) {
   const auto signature = has_class_file(type) ? generic_signature(type.pool, attributes) : std::nullopt;
-  return signature ? new_string(thread, *signature) : nullptr;
+  return signature ? new_interned_string(thread, *signature) : nullptr;
 }
 
 std::string internal_name(Object* dotted) {

@@ -17,6 +17,7 @@ double c_function(double value) {
 // C has 1 for these, and Java NaN.
 double java_power(double base, double exponent) {
   if (std::abs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
+  if (exponent == 0.5 && base > 0) return std::sqrt(base);  // Exactly that, as StrictMath has it.
   return exponent == 2 ? base * base : std::pow(base, exponent);
 }
 

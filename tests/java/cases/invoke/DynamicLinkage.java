@@ -58,6 +58,9 @@ public class DynamicLinkage implements Opcodes {
             code.visitLdcInsn(number);
             code.visitMethodInsn(INVOKESTATIC, "java/lang/Long", "valueOf", "(J)Ljava/lang/Long;", false);
         });
+        kind("handle into a class that does not verify", () -> new Forge()
+            .add(ACC_PUBLIC, "Broken", Forge.OBJECT, type -> Forge.method(type, ACC_PUBLIC | ACC_STATIC, "m", "()I", code -> code.visitInsn(RETURN)))
+            .evaluate(V17, code -> code.visitLdcInsn(new Handle(H_INVOKESTATIC, "Broken", "m", "()I", false))));
         twice("absent handle", code -> code.visitLdcInsn(new Handle(H_GETSTATIC, "java/lang/System", "absent", "I", false)));
     }
 }

@@ -126,6 +126,7 @@ public class Routines {
         run("fill with the wrong class", () -> Arrays.fill(new String[4], 1));
         double[] special = {0, -0.0, 1, -1, 2, -2, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
         for (double base : special) {
+            print("root of " + base, Math.pow(base * 0.0013831258644536654, 0.5));
             print("powers of " + base, Arrays.stream(special).map(exponent -> Math.pow(base, exponent)).toArray());
             print("functions of " + base, new float[] {(float) Math.sin(base), (float) Math.cos(base),
                 (float) Math.tan(base), (float) Math.exp(base), (float) Math.log(base)});

@@ -53,6 +53,10 @@ public class Selection implements Opcodes {
             call(INVOKEINTERFACE, "Left", receiver);
             call(INVOKEVIRTUAL, receiver, receiver);
         }
+        show("a withdrawn default", () -> hierarchy().evaluate(V17, code -> {
+            Forge.construct(code, "NoBody");
+            code.visitMethodInsn(INVOKEVIRTUAL, "NoBody", "m", TEXT, false);
+        }));
         call(INVOKEVIRTUAL, "Conflict", "Conflict");
         call(INVOKEINTERFACE, "Left", "Private");
         call(INVOKEVIRTUAL, "Plain", "Later");

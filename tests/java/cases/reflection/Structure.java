@@ -43,6 +43,7 @@ public class Structure {
         }
         print("nest", sorted(Shape.class.getNestMembers()));
         for (RecordComponent component : Square.class.getRecordComponents()) {
+            print("signature is interned", component.getGenericSignature() == "Ljava/util/List<Ljava/lang/String;>;");
             print(component.getName(), new Object[] {component.getAnnotatedType(), component.getAnnotations(), component.getAccessor()});
         }
         print("parameters", Square.class.getDeclaredConstructors()[0].getParameters());

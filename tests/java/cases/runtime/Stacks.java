@@ -58,6 +58,7 @@ public class Stacks {
 
         for (int i = 0; i < 3; i++) run("overflow", () -> recurse(0, 0));
         print("deep enough", depth > 3 * 5000);
+        print("no deeper than -Xss allows", depth < 3 * 150_000);
         print("trace is bounded", ((List<?>) traceOf(() -> recurse(0, 0))).size());
         depth = 0;
         run("overflow with monitors", Stacks::recurseLocked);
