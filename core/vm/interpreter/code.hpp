@@ -117,7 +117,6 @@ struct CallInsn : Insn {
   union {
     Class* named;
     Ref* appendix;
-    u32 field_offset;
   };
   TypeProfile profile;  // Of the receiver, where the call selects by it.
   u32 count;
@@ -152,6 +151,7 @@ struct Code {
   u32 invocations;  // Up to the last refill of Method::countdown, which counts as spent.
   std::span<const CatchEntry> catches;
   std::span<const SourcePosition> positions;
+  std::span<const u16> kept_locals;   // Sorted registers that keep their objects alive even if they are not read again.
   std::atomic<const void*> liveness;  // See liveness.hpp.
   void* jit_state;                    // The JIT's.
 

@@ -26,6 +26,15 @@ u32 CodeWriter::local_register(u16 slot) {
   return local_registers_[slot];
 }
 
+std::vector<u16> CodeWriter::sorted_local_registers() const {
+  std::vector<u16> registers;
+  for (const u32 reg : local_registers_) {
+    if (reg != kNone) registers.push_back(static_cast<u16>(reg));
+  }
+  std::ranges::sort(registers);
+  return registers;
+}
+
 u32 CodeWriter::depth_register(std::size_t depth) {
   if (depth >= depth_registers_.size()) depth_registers_.resize(depth + 4, kNone);
   if (depth_registers_[depth] == kNone) depth_registers_[depth] = new_register();

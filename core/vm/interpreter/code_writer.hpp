@@ -44,6 +44,7 @@ class CodeWriter {
 
   u32 new_register() { return register_count_++; }
   u32 local_register(u16 slot);
+  [[nodiscard]] std::vector<u16> sorted_local_registers() const;
 
   void push_local(Kind kind, u16 slot) { stack.push_back({kind, false, local_register(slot)}); }
   void push_constant(Kind kind, Slot value) { stack.push_back({kind, true, 0, value}); }

@@ -323,7 +323,6 @@ MonitorExit : {
 CallDirect:
   target = INSN(CallInsn).method;
   CALL();
-CallGetter:
 CallChecked : {
   RECEIVER();
   target = INSN(CallInsn).method;
@@ -429,19 +428,19 @@ finished:
 
 null_pointer:
   SAVE_PC();
-  raise(thread, JavaError::NullPointer);
+  return fail_with(thread, JavaError::NullPointer);
 divided_by_zero:
   SAVE_PC();
-  raise(thread, JavaError::Arithmetic, "/ by zero");
+  return fail_with(thread, JavaError::Arithmetic, "/ by zero");
 bad_array_access:
   SAVE_PC();
-  raise_bad_array_access(thread, GET(Array*, b), GET(i32, c));
+  return fail_array_access(thread, GET(Array*, b), GET(i32, c));
 bad_array_store:
   SAVE_PC();
-  raise_array_store(thread, GET(Object*, a)->type());
+  return fail_array_store(thread, GET(Object*, a)->type());
 bad_cast:
   SAVE_PC();
-  raise_class_cast(thread, GET(Object*, b)->type(), *INSN(TypeInsn).type);
+  return fail_cast(thread, GET(Object*, b)->type(), *INSN(TypeInsn).type);
 bad_receiver:
   SAVE_PC();
   raise_bad_receiver(thread, from_slot<Object*>(ARGUMENT(0))->type(), INSN(CallInsn));

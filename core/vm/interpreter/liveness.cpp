@@ -1,6 +1,7 @@
 #include "core/vm/interpreter/liveness.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/vm/loading/loader.hpp"
@@ -8,7 +9,7 @@
 namespace jarhost::vm {
 namespace {
 
-// One row for each instruction: the live registers, then those of them that are references.
+// One row for each instruction: the live registers, then those that the collector visits.
 struct LivenessTable {
   std::span<const u32> offsets;
   const u64* rows;
@@ -34,6 +35,7 @@ class LivenessAnalysis {
       for (std::size_t i = offsets_.size(); i-- > 0;) changed |= update(i);
       changed &= looks_back_;
     }
+    if (!code_.kept_locals.empty()) add_kept_locals();
     return arena.make<LivenessTable>() = {arena.copy<u32>(offsets_), arena.copy<u64>(rows_).data()};
   }
 
@@ -68,6 +70,46 @@ class LivenessAnalysis {
     return true;
   }
 
+  // Forwards: what each instruction leaves narrows what its successors are sure to find.
+  void add_kept_locals() {
+    std::vector<u64> kept(words_);
+    for (const u16 reg : code_.kept_locals) kept[reg / 64] |= u64{1} << reg % 64;
+    std::vector<u64> held(offsets_.size() * words_);
+    std::vector<bool> is_reached(offsets_.size());
+    std::vector<u64> now(words_);
+    std::size_t row = 0;
+    bool must_repeat = true;
+    const auto flow_to = [&](u32 offset) {
+      const std::size_t to = row_number(offsets_, offset);
+      for (std::size_t word = 0; word < words_; ++word) {
+        u64& bits = held[to * words_ + word];
+        const u64 narrowed = now[word] & (is_reached[to] ? bits : kept[word]);
+        must_repeat |= to <= row && (narrowed != bits || !is_reached[to]);
+        bits = narrowed;
+      }
+      is_reached[to] = true;
+    };
+    const auto assign = [&](unsigned reg, Kind kind) {
+      now[reg / 64] = (now[reg / 64] & ~(u64{1} << reg % 64)) | u64{kind == Kind::Reference} << reg % 64;
+    };
+    code_.method->for_each_argument(assign);
+    flow_to(0);
+    while (std::exchange(must_repeat, false)) {
+      for (row = 0; row < offsets_.size(); ++row) {
+        if (!is_reached[row]) continue;
+        const Insn& insn = *code_.at(offsets_[row]);
+        std::copy_n(&held[row * words_], words_, now.begin());
+        for (const CatchEntry& entry : code_.catches) {
+          if (entry.start <= offsets_[row] && offsets_[row] < entry.end) flow_to(entry.landing);
+        }
+        if (defined_kind(insn) != Kind::Void) assign(insn.a, defined_kind(insn));
+        if (falls_through(insn.op)) flow_to(offsets_[row + 1]);
+        for_each_target(insn, [&](const Insn* target) { flow_to(code_.offset_of(target)); });
+      }
+    }
+    for (std::size_t i = 0; i < held.size(); ++i) rows_[(i / words_ * 2 + 1) * words_ + i % words_] |= held[i];
+  }
+
   const Code& code_;
   std::size_t words_;
   std::vector<u64> live_;
@@ -89,7 +131,8 @@ LiveRegisters live_before(Code& code, const Insn* insn) {
   return {{row, words}, {row + words, words}};
 }
 
-bool is_live_after(Code& code, const Insn* insn, u16 reg) {
+bool is_needed_after(Code& code, const Insn* insn, u16 reg) {
+  if (std::ranges::binary_search(code.kept_locals, reg)) return true;
   const bool is_result = defined_kind(*insn) != Kind::Void && insn->a == reg;
   if (!is_result && live_before(code, insn->next()).is_live(reg)) return true;
   const u32 offset = code.offset_of(insn);

@@ -1,5 +1,6 @@
 // Which registers hold a value that may still be read. In verified code, a register that some path reads as a reference
 // holds one on every path, so this is the collector's precise map as well as the JIT's list for deoptimisation.
+// The collector's map also has each of Code::kept_locals that holds a reference on every path here.
 #pragma once
 
 #include <span>
@@ -20,7 +21,7 @@ struct LiveRegisters {
 // The whole method is analysed at first use, and the result stays in its arena. Reaches no safepoint.
 LiveRegisters live_before(Code& code, const Insn* insn);
 
-// Whether anything reads the register once the instruction has ended, normally or not.
-bool is_live_after(Code& code, const Insn* insn, u16 reg);
+// Whether the register matters once the instruction has ended, normally or not: something reads it, or it is kept.
+bool is_needed_after(Code& code, const Insn* insn, u16 reg);
 
 }  // namespace jarhost::vm

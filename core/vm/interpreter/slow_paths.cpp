@@ -5,10 +5,12 @@
 #include "core/vm/base/options.hpp"
 #include "core/vm/control/stopping.hpp"
 #include "core/vm/heap/heap.hpp"
+#include "core/vm/interpreter/reserved_stack.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/jni/native_calls.hpp"
 #include "core/vm/loading/linking.hpp"
 #include "core/vm/loading/lookup.hpp"
+#include "core/vm/loading/modules.hpp"
 #include "core/vm/loading/resolution.hpp"
 #include "core/vm/runtime/async_exceptions.hpp"
 #include "core/vm/runtime/exceptions.hpp"
@@ -48,8 +50,8 @@ Array* new_nested_arrays(Thread& thread, Class& array_type, std::span<const i32>
 
 bool prepare_frame(Thread& thread, Frame& frame, Slot& result) {
   Method& method = *frame.method;
-  if (reinterpret_cast<char*>(&frame) > thread.frame_limit) raise_stack_overflow(thread);
-  check_native_stack(thread);
+  const bool is_in_reserve = is_stack_used_up(thread);
+  if (is_in_reserve) require_reserved_stack(thread);
   const bool is_closed = method.holder->home->revoked.load(std::memory_order_relaxed);
   if (is_closed) refuse_entry(thread, method);
   // A static method is not let in directly until its class is ready, since another thread would have to wait.
@@ -67,10 +69,11 @@ bool prepare_frame(Thread& thread, Frame& frame, Slot& result) {
     result = call_native(thread, method, frame.registers());
     return false;
   }
-  if (!may_enter_compiled(thread, method)) {
+  if (is_in_reserve || !may_enter_compiled(thread, method)) {
     Code* code = code_of(method);
     if (code == nullptr) raise(thread, JavaError::Verify, fmt::format("'{}' is too complex to run", describe(method)));
-    if (method.countdown > 0 || !is_ready || is_closed || method.compiled.load() != nullptr) return true;
+    if (method.countdown > 0 || !is_ready || is_closed || is_in_reserve || method.compiled.load() != nullptr)
+      return true;
     const i32 refill = jit::method_is_warm(thread, *code);
     code->invocations += refill;
     method.countdown = refill;
@@ -95,11 +98,25 @@ bool pass_loop(Thread& thread, Frame& frame, Slot& result) {
   return !outcome;
 }
 
-void raise_bad_array_access(Thread& thread, const Array* array, i32 index) {
-  raise_index_out_of_bounds(thread, index, non_null(thread, array)->length);
+Slot fail_with(Thread& thread, JavaError error, std::string_view message) {
+  thread.exception = encode(new_exception(thread, error_class(thread, error), message));
+  return 0;
 }
 
-void raise_array_store(Thread& thread, const Class& value) { raise(thread, JavaError::ArrayStore, value.java_name()); }
+Slot fail_array_access(Thread& thread, const Array* array, i32 index) {
+  if (array == nullptr) return fail_with(thread, JavaError::NullPointer);
+  return fail_with(thread, JavaError::ArrayIndexOutOfBounds, describe_bad_index(index, array->length));
+}
+
+Slot fail_array_store(Thread& thread, const Class& value) {
+  return fail_with(thread, JavaError::ArrayStore, value.java_name());
+}
+
+Slot fail_cast(Thread& thread, const Class& actual, const Class& wanted) {
+  return fail_with(thread, JavaError::ClassCast,
+                   fmt::format("class {} cannot be cast to class {} ({})", actual.java_name(), wanted.java_name(),
+                               describe_locations(actual, wanted)));
+}
 
 void raise_bad_receiver(Thread& thread, const Class& receiver, const CallInsn& call) {
   if (call.op != Op::InvokeSpecial) raise_not_implemented(thread, receiver, *call.named);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/vm/interpreter/interpreter.hpp"
+#include "core/vm/runtime/exceptions.hpp"
 
 namespace jarhost::vm {
 
@@ -15,9 +16,13 @@ bool prepare_frame(Thread& thread, Frame& frame, Slot& result);
 // At a Loop whose countdown is spent, or with a request to serve. False as above.
 bool pass_loop(Thread& thread, Frame& frame, Slot& result);
 
-// Raises for a null array, or an index outside it.
-[[noreturn]] void raise_bad_array_access(Thread& thread, const Array* array, i32 index);
-[[noreturn]] void raise_array_store(Thread& thread, const Class& value);
+// These leave an exception pending, and give what run_frames() returns then. A program may provoke one in each round
+// of a loop, and a C++ `throw` would take most of that time.
+Slot fail_with(Thread& thread, JavaError error, std::string_view message = {});
+Slot fail_array_access(Thread& thread, const Array* array, i32 index);  // The array is null, or too short.
+Slot fail_array_store(Thread& thread, const Class& value);
+Slot fail_cast(Thread& thread, const Class& actual, const Class& wanted);
+
 // For CallSpecialChecked.
 [[noreturn]] void raise_bad_receiver(Thread& thread, const Class& receiver, const CallInsn& call);
 

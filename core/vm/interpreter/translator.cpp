@@ -360,6 +360,8 @@ class Translator {
     code.bytecode_size = static_cast<u32>(source_.bytes.size());
     code.catches = arena.copy(catches);
     code.positions = arena.copy<SourcePosition>(positions_);
+    // Programs count on `main` keeping a lock file or a timer in a variable, as HotSpot's interpreter lets it.
+    if (!method_.holder->has(kTrustedClass)) code.kept_locals = arena.copy<u16>(writer_.sorted_local_registers());
     return code;
   }
 

@@ -22,7 +22,8 @@ Array* jni_array(Thread& thread, jarray array) { return non_null(thread, handle_
 
 Array* array_with_index(Thread& thread, jarray reference, jsize index) {
   Array* array = jni_array(thread, reference);
-  if (index < 0 || index >= array->length) raise_index_out_of_bounds(thread, index, array->length);
+  if (index < 0 || index >= array->length)
+    raise(thread, JavaError::ArrayIndexOutOfBounds, describe_bad_index(index, array->length));
   return array;
 }
 

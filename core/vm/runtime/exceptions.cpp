@@ -3,7 +3,6 @@
 #include "core/vm/heap/heap.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/loading/linking.hpp"
-#include "core/vm/loading/modules.hpp"
 #include "core/vm/runtime/calls.hpp"
 #include "core/vm/runtime/deep_stacks.hpp"
 #include "core/vm/runtime/stack_limits.hpp"
@@ -76,14 +75,8 @@ void raise_stack_overflow(Thread& thread) {
   raise(thread, JavaError::StackOverflow);
 }
 
-void raise_index_out_of_bounds(Thread& thread, i32 index, i32 length) {
-  raise(thread, JavaError::ArrayIndexOutOfBounds, fmt::format("Index {} out of bounds for length {}", index, length));
-}
-
-void raise_class_cast(Thread& thread, const Class& actual, const Class& wanted) {
-  raise(thread, JavaError::ClassCast,
-        fmt::format("class {} cannot be cast to class {} ({})", actual.java_name(), wanted.java_name(),
-                    describe_locations(actual, wanted)));
+std::string describe_bad_index(i32 index, i32 length) {
+  return fmt::format("Index {} out of bounds for length {}", index, length);
 }
 
 void raise_revoked(Thread& thread, const Class& type) {

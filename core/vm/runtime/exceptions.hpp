@@ -63,10 +63,10 @@ Object* new_exception(Thread& thread, Class& type, std::string_view message = {}
 [[noreturn]] void raise(Thread& thread, Object* exception);
 [[noreturn]] void raise(Thread& thread, JavaError error, std::string_view message = {}, Handle cause = {});
 [[noreturn]] void raise_stack_overflow(Thread& thread);
-[[noreturn]] void raise_index_out_of_bounds(Thread& thread, i32 index, i32 length);
-[[noreturn]] void raise_class_cast(Thread& thread, const Class& actual, const Class& wanted);
 // For any use of a revoked class's code.
 [[noreturn]] void raise_revoked(Thread& thread, const Class& type);
+
+std::string describe_bad_index(i32 index, i32 length);
 
 // Whether the pending exception is one of these. Reaches no safepoint.
 bool pending_is(Thread& thread, JavaError error);

@@ -39,7 +39,7 @@ void clear_passed_arguments(Frame& frame) {
   if (frame.pc == nullptr || op_info(frame.pc->op).format != Format::Call) return;
   Code& code = *frame.method->code;
   for_each_use(code, *frame.pc, [&](u16 reg, Kind kind) {
-    if (kind == Kind::Reference && frame.registers()[reg] != 0 && !is_live_after(code, frame.pc, reg))
+    if (kind == Kind::Reference && frame.registers()[reg] != 0 && !is_needed_after(code, frame.pc, reg))
       frame.registers()[reg] = 0;
   });
 }

@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import support.Forge;
 import support.Show;
@@ -54,6 +55,36 @@ public class Probe {
         System.out.println(methodArea + " " + Long.parseLong(residentPages) * 4096);
     }
 
+    static int overflowsInLock;
+
+    /** Takes the lock in each of the last frames that fit the stack. Returns how far it is from the end. */
+    static int lockAtEveryDepth(ReentrantLock lock) {
+        int height = 0;
+        try {
+            height = lockAtEveryDepth(lock) + 1;
+        } catch (StackOverflowError expected) {
+            // This is the last frame.
+        }
+        if (height > 50) return height;
+        try {
+            lock.lock();
+            lock.unlock();
+        } catch (StackOverflowError overflow) {
+            overflowsInLock++;
+        }
+        return height;
+    }
+
+    static void lockNearOverflow() {
+        ReentrantLock lock = new ReentrantLock();
+        for (int round = 0; round < 5; round++) {
+            lock.lock();
+            lock.unlock();
+            lockAtEveryDepth(lock);
+        }
+        System.out.println(overflowsInLock + " " + lock.isLocked());
+    }
+
     static void sleepForEver() throws InterruptedException {
         System.out.println("ready");
         Thread.sleep(Long.MAX_VALUE);
@@ -101,6 +132,7 @@ public class Probe {
             case "critical" -> workBesideCriticalRegion();
             case "heap" -> System.out.print(Runtime.getRuntime().maxMemory() >> 20);
             case "fill" -> garbage = new long[1 << 27];
+            case "overflow" -> lockNearOverflow();
             case "crash" -> crash();
             case "trace" -> traced(6, 7);
             case "compile" -> compileAndDrop();

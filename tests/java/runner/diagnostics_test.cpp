@@ -93,6 +93,11 @@ TEST(VmDiagnostics, CompiledCodeGoesWithItsLoader) {
   EXPECT_GT(alive - after, (alive - before) / 2) << outcome.out;
 }
 
+TEST(VmDiagnostics, TheStackNeverOverflowsInsideALock) {
+  for (const char* mode : {"-Xint", "-Xjarhost:jit-eager"})
+    EXPECT_EQ(run(probe({mode}, "overflow")).out, "0 false\n") << mode;
+}
+
 TEST(VmDiagnostics, NoPageIsWritableAndExecutable) {
   const Outcome outcome = run(probe({"-Xjarhost:jit-eager"}, "maps"));
   EXPECT_THAT(outcome.out, HasSubstr(" r-xs ")) << "the code cache";

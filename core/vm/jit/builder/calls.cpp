@@ -81,7 +81,6 @@ Node* Builder::translate_call(CallInsn& call) {
   require_non_null(arguments[0]);
   switch (form) {
     case Op::CallEmpty: return nullptr;
-    case Op::CallGetter: return load_field(arguments[0], *field_at(*method.holder, call.field_offset));
     case Op::CallVirtual: return call_virtual(method, nullptr, arguments, &call.profile);
     case Op::CallInterface: return call_virtual(method, &unit.use(*call.named), arguments, &call.profile);
     case Op::CallSpecialChecked: require({Cond::Subtype, class_of(arguments[0]), class_constant(*call.named)}); break;

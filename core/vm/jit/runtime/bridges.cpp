@@ -4,6 +4,7 @@
 
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/interpreter/liveness.hpp"
+#include "core/vm/interpreter/reserved_stack.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/jit/runtime/compiled_method.hpp"
 #include "core/vm/jit/runtime/convention.hpp"
@@ -113,11 +114,8 @@ Slot select_and_call(Thread& thread, Method& resolved, Slot* registers) noexcept
 }
 
 Slot check_and_call(Thread& thread, Method& method, Slot* registers) noexcept {
-  try {
-    check_native_stack(thread);
-  } catch (const JavaThrow&) {
-    return 0;
-  }
+  // The interpreter decides whether that is an overflow.
+  if (is_stack_used_up(thread)) return call_from_compiled(thread, method, registers);
   return with_arguments(method, registers, [&](Slot* arguments) {
     const Kind result = method.result;
     return clean_value(poll_and_call(thread, method, arguments), result);
