@@ -8,17 +8,15 @@
 #include <utility>
 #include <vector>
 
-#include "core/vm/jit/ir/order.hpp"
 #include "core/vm/jit/passes/loop_tests.hpp"
-#include "core/vm/jit/passes/passes.hpp"
+#include "core/vm/jit/passes/preheader.hpp"
 
 namespace jarhost::vm::jit {
 namespace {
 
-class CountingLoop {
+class CountingLoop : Preheader {
  public:
-  CountingLoop(Compilation& unit, const Loop& loop)
-      : unit_(unit), loop_(loop), before_(*loop.header->predecessors[0]) {}
+  using Preheader::Preheader;
 
   // True if it is no loop any more. The blocks are then out of order.
   bool skip_rounds() {
@@ -49,8 +47,6 @@ class CountingLoop {
     bool is_inclusive;
   };
 
-  [[nodiscard]] bool is_inside(const Node* node) const { return contains(loop_, node->block); }
-
   [[nodiscard]] bool only_computes() const {
     int tests = 0;
     for (const Block* block : blocks_of(unit_.graph, loop_)) {
@@ -70,8 +66,8 @@ class CountingLoop {
   // Of a sum or difference: the place of the input that changes, if the other does not and is added or taken away.
   [[nodiscard]] std::optional<u32> changing_input(const Node* node) const {
     if (node->op != Opcode::Add && node->op != Opcode::Sub) return std::nullopt;
-    if (!is_inside(node->in(1))) return 0;
-    return node->op == Opcode::Add && !is_inside(node->in(0)) ? std::optional<u32>{1} : std::nullopt;
+    if (is_invariant(node->in(1))) return 0;
+    return node->op == Opcode::Add && is_invariant(node->in(0)) ? std::optional<u32>{1} : std::nullopt;
   }
 
   // Whether each round adds the same to it.
@@ -83,8 +79,9 @@ class CountingLoop {
   }
 
   [[nodiscard]] std::optional<Bound> find_bound(const Condition& holds) const {
-    const std::optional<Condition> test = with_first(holds, is_inside(holds.a) ? holds.a : holds.b);
-    if (!test || is_inside(test->b) || (test->a->kind != Kind::Int && test->a->kind != Kind::Long)) return std::nullopt;
+    const std::optional<Condition> test = with_first(holds, is_invariant(holds.a) ? holds.b : holds.a);
+    if (!test || !is_invariant(test->b) || (test->a->kind != Kind::Int && test->a->kind != Kind::Long))
+      return std::nullopt;
     const auto adds_constant = [](const Node* node) { return node->op == Opcode::Add && node->in(1)->is_constant(); };
     Node* counter = adds_constant(test->a) ? test->a->in(0) : test->a;
     if (counter->op != Opcode::Phi || counter->block != loop_.header) return std::nullopt;
@@ -130,10 +127,10 @@ class CountingLoop {
     return std::ranges::any_of(loop_.header->phis, [&](Node* phi) { return is_needed[phi->id] && !is_stepped(phi); });
   }
 
-  Node* emit(Opcode op, Node* a, Node* b) { return emit_at_end(unit_, before_, op, a->kind, {a, b}); }
+  Node* emit(Opcode op, Node* a, Node* b) { return Preheader::emit(op, a->kind, {a, b}); }
   Node* emit(Opcode op, Node* a, i64 b) { return emit(op, a, unit_.constant(a->kind, b)); }
   Node* convert(Node* value, Kind kind) {
-    return value->kind == kind ? value : emit_at_end(unit_, before_, Opcode::Convert, kind, {value});
+    return value->kind == kind ? value : Preheader::emit(Opcode::Convert, kind, {value});
   }
 
   // A Long without sign: all the rounds before an Int passes its limit, and at least all but one of a Long's.
@@ -173,10 +170,6 @@ class CountingLoop {
     block.successors[0] = block.successors[block.successors[0] == test.after ? 1 : 0];
     block.successors.pop();
   }
-
-  Compilation& unit_;
-  const Loop& loop_;
-  Block& before_;
 };
 
 }  // namespace
