@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <utility>
 #include "core/host/support/text.hpp"
+
+#include "core/host/support/spare_buffers.hpp"
 #include "http/access.hpp"
 #include "http/endpoints/endpoints.hpp"
 #include "http/text.hpp"
@@ -60,6 +64,7 @@ bool serves_head(const Route& route) { return route.method == "GET" && route.eff
 
 Exchange::~Exchange() {
   if (counted_ != 0) site_.large_body_bytes -= counted_;
+  host::recycle_buffer(std::move(body_));
 }
 
 std::optional<Response> Exchange::find_route() {
@@ -101,7 +106,8 @@ std::optional<Response> Exchange::admit(std::optional<std::uint64_t> content_len
 
   check_size(content_length.value_or(0));
   if (route_->body == Body::InMemory) {
-    body_.reserve(content_length.value_or(0));
+    body_ = host::take_buffer(content_length.value_or(0));
+    count_body();
   } else {
     std::optional<std::string_view> form_type;
     if (route_->body == Body::JarInForm) form_type = request_.header("Content-Type").value_or("");
@@ -118,16 +124,29 @@ void Exchange::check_size(std::uint64_t bytes) const {
   }
 }
 
-void Exchange::receive(std::string_view bytes) {
-  check_size(received_ += bytes.size());
-  if (upload_) return upload_->receive(bytes);
-  if (received_ > kLargeBodyBytes) {
-    counted_ += bytes.size();
-    if ((site_.large_body_bytes += bytes.size()) > kAllLargeBodiesBytes) {
-      throw Refusal(503, "the requests under way already hold 1 GiB of bodies");
-    }
+void Exchange::count_body() {
+  if (body_.size() <= std::max(kLargeBodyBytes, counted_)) return;
+  const std::uint64_t more = body_.size() - std::exchange(counted_, body_.size());
+  if ((site_.large_body_bytes += more) > kAllLargeBodiesBytes) {
+    throw Refusal(503, "the requests under way already hold 1 GiB of bodies");
   }
-  body_ += bytes;
+}
+
+std::span<char> Exchange::room(std::size_t bytes) {
+  if (upload_) return {};
+  body_.resize(std::max<std::size_t>(body_.size(), received_ + bytes));
+  return {body_.data() + received_, bytes};
+}
+
+void Exchange::receive(std::string_view bytes) {
+  check_size(received_ + bytes.size());
+  if (upload_) {
+    upload_->receive(bytes);
+  } else if (char* place = room(bytes.size()).data(); place != bytes.data()) {
+    bytes.copy(place, bytes.size());
+  }
+  received_ += bytes.size();
+  count_body();
 }
 
 Response Exchange::respond(host::Waiter* waiter) {
@@ -135,7 +154,7 @@ Response Exchange::respond(host::Waiter* waiter) {
     upload_->finish();
     if (plugin_.empty()) plugin_ = upload_->file_name();
   }
-  request_.body = body_;
+  request_.body = std::string_view(body_).substr(0, received_);
   if (!site_.ready && route_->access != Access::Open) site_.ready.wait(false);
   Response response = route_->handler({site_, request_, plugin_, rest_, has_token_, upload_.get(), waiter});
   upload_.reset();

@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,8 @@ class Exchange {
 
   // Decides from the head alone whether the request may go on. If not, returns the response.
   std::optional<Response> admit(std::optional<std::uint64_t> content_length);
+  // Where the body's next bytes, at most that many, may be put to save receive() copying them. Empty for an upload.
+  std::span<char> room(std::size_t bytes);
   void receive(std::string_view bytes);
   Response respond(host::Waiter* waiter);
   [[nodiscard]] Response failure(const std::exception& error) const;
@@ -32,6 +35,7 @@ class Exchange {
 
  private:
   std::optional<Response> find_route();
+  void count_body();
   void check_size(std::uint64_t bytes) const;
   [[nodiscard]] Response failure(int status, std::string_view reason) const;
   void audit(int status, std::string_view outcome) const;
@@ -44,7 +48,7 @@ class Exchange {
   bool has_token_ = false;
   std::uint64_t received_ = 0;
   std::uint64_t counted_ = 0;  // This request's share of Site::large_body_bytes.
-  std::string body_;
+  std::string body_;           // Only the first `received_` bytes are this request's.
   std::unique_ptr<Upload> upload_;
 };
 

@@ -10,6 +10,7 @@
 #include "core/host/running/caller.hpp"
 #include "core/host/running/calls.hpp"
 #include "core/host/running/interception.hpp"
+#include "core/host/support/spare_buffers.hpp"
 #include "core/host/unloading/defaults.hpp"
 #include "core/host/unloading/tidy.hpp"
 
@@ -70,6 +71,7 @@ struct Host::Parts {
   void watch_deadlines() {
     for (unsigned round = 0; background.pause(kWatchdogInterval); ++round) {
       try {
+        drop_idle_buffers();
         delete_left_over_references();
         Caller::enforce_deadlines();
         if (round % kRoundsPerLimitCheck == 0) registry.restart_stopped();

@@ -4,6 +4,7 @@
 
 #include <boost/asio/post.hpp>
 
+#include "core/host/support/spare_buffers.hpp"
 #include "http/text.hpp"
 #include "http/transport/response_head.hpp"
 
@@ -95,7 +96,11 @@ void Connection::skip_empty_lines() { input_.consume(unread().find_first_not_of(
 std::string_view Connection::unread() const { return {static_cast<const char*>(input_.data().data()), input_.size()}; }
 
 void Connection::read() {
-  const asio::mutable_buffer space = input_.prepare(admitted_ ? kBodyReadBytes : kHeadReadBytes);
+  if (admitted_ && input_.size() == 0) {
+    body_room_ = exchange_->room(std::min(parser_->content_length_remaining().value_or(0), kBodyReadBytes));
+  }
+  const asio::mutable_buffer space = body_room_.empty() ? input_.prepare(admitted_ ? kBodyReadBytes : kHeadReadBytes)
+                                                        : asio::buffer(body_room_.data(), body_room_.size());
   if (tls_) return tls_->async_read_some(space, then(&Connection::after_read));
   socket_.async_read_some(space, then(&Connection::after_read));
 }
@@ -105,7 +110,7 @@ void Connection::after_read() {
     if (!timed_out_ || !parser_->got_some()) return close();
     return send(exchange_->failure(Refusal(408, "the request arrived too slowly")));
   }
-  input_.commit(transferred_);
+  if (body_room_.empty()) input_.commit(transferred_);
   if (!parser_->got_some()) {
     skip_empty_lines();
     if (input_.size() == 0) return read();
@@ -120,6 +125,7 @@ void Connection::after_read() {
 
 void Connection::parse() {
   try {
+    if (!body_room_.empty()) parser_->parse({std::exchange(body_room_, {}).data(), transferred_});
     while (!parser_->is_done() && input_.size() != 0) {
       const std::size_t used = parser_->parse(unread());
       input_.consume(used);
@@ -244,7 +250,7 @@ void Connection::after_response() {
     deadline_.store(Clock::time_point::max(), std::memory_order_relaxed);
     return pause_.emplace(loop_.io(), kFollowInterval).async_wait(then(&Connection::send_more));
   }
-  std::string().swap(response_.body);
+  host::recycle_buffer(std::move(response_.body));
   keep_alive_ ? begin_request() : finish();
 }
 

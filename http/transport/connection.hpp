@@ -98,6 +98,7 @@ class Connection final : public TurnTaker, public host::Waiter, public std::enab
   std::atomic<bool> timed_out_{false};
 
   boost::beast::flat_buffer input_;
+  std::span<char> body_room_;  // Set while a read goes straight into the request's body, and not into `input_`.
   std::size_t read_since_deadline_ = 0;
   RequestHead head_;
   Request request_;

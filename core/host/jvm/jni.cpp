@@ -5,6 +5,7 @@
 
 #include "core/host/jvm/host_classes.hpp"
 #include "core/host/support/fail.hpp"
+#include "core/host/support/spare_buffers.hpp"
 #include "core/host/support/text.hpp"
 
 namespace jarhost::host {
@@ -168,7 +169,9 @@ std::string Ref::text() const {
 std::string Ref::bytes() const {
   JNIEnv* env = jni();
   auto* array = static_cast<jbyteArray>(object_);
-  std::string bytes(static_cast<std::size_t>(env->GetArrayLength(array)), '\0');
+  const auto size = static_cast<std::size_t>(env->GetArrayLength(array));
+  std::string bytes = take_buffer(size);
+  bytes.resize(size);
   env->GetByteArrayRegion(array, 0, static_cast<jsize>(bytes.size()), reinterpret_cast<jbyte*>(bytes.data()));
   return bytes;
 }

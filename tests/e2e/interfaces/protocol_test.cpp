@@ -119,6 +119,19 @@ TEST(Http, BodiesPassWholeUpToTheLimitAndAreRefusedPastIt) {
               Answers(413, "512 MiB"));
 }
 
+TEST(Http, ALargeBodyHoldsNothingOfTheOneBeforeOrAfter) {
+  Server server;
+  start_with_probe(server);
+  Client client(server.port());
+  char letter = 'a';
+  for (const std::size_t size : {1'000'000, 600'001, 999'999, 1'200'000, 700'000}) {
+    const std::string body(size, letter++);
+    client.send(http_request("POST", "/p/probe/echo", {}, body) + http_request("POST", "/p/probe/echo", {}, "next"));
+    EXPECT_TRUE(client.receive().body == body) << size;
+    EXPECT_EQ(client.receive().body, "next");
+  }
+}
+
 TEST(Http, LargeBodiesTogetherCannotFillTheMemory) {
   Server server;
   start_with_probe(server, {"--client-timeout", "10m"});
