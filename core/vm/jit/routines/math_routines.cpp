@@ -14,6 +14,14 @@ double c_function(double value) {
   return std::isnan(result) ? std::numeric_limits<double>::quiet_NaN() : result;
 }
 
+// The C library reduces a large argument less exactly than Java demands, unless it is a long double.
+template <double (*Function)(double), long double (*Exact)(long double)>
+double periodic_function(double value) {
+  constexpr double kLarge = 1e7;
+  return std::abs(value) > kLarge && std::isfinite(value) ? static_cast<double>(Exact(value))
+                                                          : c_function<Function>(value);
+}
+
 // C has 1 for these, and Java NaN.
 double java_power(double base, double exponent) {
   if (std::abs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
@@ -30,9 +38,9 @@ T fused_multiply_add(T a, T b, T c) {
 
 void add_math_routines(RoutineTable& table) {
   constexpr std::string_view kMath = "java/lang/Math";
-  table.add<c_function<::sin>>(kMath, "sin", "(D)D", Effects::None);
-  table.add<c_function<::cos>>(kMath, "cos", "(D)D", Effects::None);
-  table.add<c_function<::tan>>(kMath, "tan", "(D)D", Effects::None);
+  table.add<periodic_function<::sin, ::sinl>>(kMath, "sin", "(D)D", Effects::None);
+  table.add<periodic_function<::cos, ::cosl>>(kMath, "cos", "(D)D", Effects::None);
+  table.add<periodic_function<::tan, ::tanl>>(kMath, "tan", "(D)D", Effects::None);
   table.add<c_function<::exp>>(kMath, "exp", "(D)D", Effects::None);
   table.add<c_function<::log>>(kMath, "log", "(D)D", Effects::None);
   table.add<fused_multiply_add<double>>(kMath, "fma", "(DDD)D", Effects::None);

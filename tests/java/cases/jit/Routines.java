@@ -126,6 +126,9 @@ public class Routines {
         run("fill with the wrong class", () -> Arrays.fill(new String[4], 1));
         double[] special = {0, -0.0, 1, -1, 2, -2, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
         for (double base : special) {
+            double large = 0x1.81ae0dffa3b33p959 * Math.signum(base), steep = 0x1.604759040fb6fp68;
+            print("within an ulp", Math.abs(Math.sin(large) - StrictMath.sin(large)) <= Math.ulp(StrictMath.sin(large))
+                && Math.abs(Math.tan(steep) - StrictMath.tan(steep)) <= Math.ulp(StrictMath.tan(steep)));
             print("root of " + base, Math.pow(base * 0.0013831258644536654, 0.5));
             print("powers of " + base, Arrays.stream(special).map(exponent -> Math.pow(base, exponent)).toArray());
             print("functions of " + base, new float[] {(float) Math.sin(base), (float) Math.cos(base),
