@@ -7,6 +7,7 @@
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/jit/jit.hpp"
 #include "core/vm/loading/loader.hpp"
+#include "core/vm/loading/loading.hpp"
 #include "core/vm/management/jmm.hpp"
 #include "core/vm/runtime/calls.hpp"
 
@@ -15,8 +16,9 @@ namespace {
 
 KnownMethod new_pool_bean{"sun/management/MemoryPoolImpl", "<init>", "(Ljava/lang/String;ZJJ)V"};
 KnownMethod new_manager_bean{"sun/management/MemoryManagerImpl", "<init>", "(Ljava/lang/String;)V"};
-KnownMethod new_collector_bean{"com/sun/management/internal/GarbageCollectorExtImpl", "<init>",
-                               "(Ljava/lang/String;)V"};
+constexpr const char* kExtendedCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
+KnownMethod new_extended_collector_bean{kExtendedCollector, "<init>", "(Ljava/lang/String;)V"};
+KnownMethod new_collector_bean{"sun/management/GarbageCollectorImpl", "<init>", "(Ljava/lang/String;)V"};
 KnownMethod new_memory_usage{"java/lang/management/MemoryUsage", "<init>", "(JJJJ)V"};
 
 // The JDK compares these beans by identity, so each is made once.
@@ -87,7 +89,10 @@ Object* make_bean(Thread& thread, const PoolRecord& pool) {
 
 Object* make_bean(Thread& thread, const ManagerRecord& manager) {
   const Handle name = thread.hold(new_string(thread, manager.name));
-  return construct(thread, manager.keepers <= kFullKeeper ? new_collector_bean : new_manager_bean, name);
+  if (manager.keepers > kFullKeeper) return construct(thread, new_manager_bean, name);
+  // A program may run without the module jdk.management.
+  const bool is_extended = try_load_class(thread, boot_loader(), kExtendedCollector) != nullptr;
+  return construct(thread, is_extended ? new_extended_collector_bean : new_collector_bean, name);
 }
 
 template <class Record, std::size_t kCount>
