@@ -173,14 +173,18 @@ void watch_method_area(Thread& thread) {
 
 Object* registered(Thread& thread, Object* object) {
   if (object->type().has(kOwnable)) note_ownable(thread, object);
+  return object;
+}
+
+}  // namespace
+
+Object* make_finalizable(Thread& thread, Object* object) {
   if (!object->type().has(kHasFinalizer)) return object;
   const HandleScope scope{thread};
   const Handle held = thread.hold(object);
   call(thread, register_finalizer, held);
   return held.get();
 }
-
-}  // namespace
 
 Overdraft::Overdraft() { has_overdraft = true; }
 Overdraft::~Overdraft() { has_overdraft = false; }
@@ -219,7 +223,7 @@ Object* clone_object(Thread& thread, Handle source) {
   const std::size_t size = object_size(source.get());
   Object* copy = allocate(thread, source->type(), size);
   std::memcpy(&copy->at<char>(kObjectHeaderSize), &source->at<char>(kObjectHeaderSize), size - kObjectHeaderSize);
-  return registered(thread, copy);
+  return make_finalizable(thread, registered(thread, copy));
 }
 
 std::size_t object_size(Object* object) { return size_in_heap(object, object->type()); }

@@ -35,6 +35,8 @@ Object* allocate(Thread& thread, Class& type, std::size_t size);
 Object* new_object(Thread& thread, Class& type);                  // Registers it if the class asks for that.
 Array* new_array(Thread& thread, Class& array_type, i32 length);  // Raises NegativeArraySizeException too.
 Object* clone_object(Thread& thread, Handle source);
+// What Object's constructor does (JLS §12.6.1), so that a class can refuse to be built before its finalizer can run.
+Object* make_finalizable(Thread& thread, Object* object);
 
 std::size_t object_size(Object* object);
 

@@ -331,6 +331,10 @@ CallChecked : {
 CallEmpty : {
   RECEIVER();
   ++INSN(CallInsn).count;
+  if (receiver->type().has(kHasFinalizer) && INSN(CallInsn).method->is_constructor()) [[unlikely]] {
+    SAVE_PC();
+    make_finalizable(thread, receiver);
+  }
   AFTER_CALL();
 }
 CallVirtual : {

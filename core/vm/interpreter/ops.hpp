@@ -82,7 +82,7 @@ enum class Format : u8 { Plain, Immediate, Constant, Branch, Loop, Switch, Field
   X(CallLinked)       /* `method` is a static invoker, which takes *appendix, if there is one, last. */          \
   X(CallBasic)        /* MethodHandle.invokeBasic. */                                                            \
   X(CallLinkToStatic) X(CallLinkToSpecial) X(CallLinkToVirtual) /* The last is linkToInterface too. */           \
-  X(CallEmpty)        /* CallChecked of a method that does nothing. */                                           \
+  X(CallEmpty)        /* CallChecked of a method that does nothing, or of Object's constructor. */               \
   X(GetField8) X(GetFieldChar) X(GetFieldShort) X(GetField32) X(GetField64)                                      \
   X(PutField8) X(PutField16) X(PutField32) X(PutField64) X(PutFieldRef)                                          \
   X(GetStatic32) X(LoadObject) X(GotoLoop)

@@ -131,7 +131,7 @@ struct Class {
   [[nodiscard]] bool is(u16 any_flag) const { return (flags & any_flag) != 0; }
   [[nodiscard]] bool has(ClassTrait trait) const { return (traits & trait) != 0; }
   // Then an instance must come from new_object().
-  [[nodiscard]] bool registers_instances() const { return (traits & (kHasFinalizer | kOwnable)) != 0; }
+  [[nodiscard]] bool registers_instances() const { return has(kOwnable); }
   [[nodiscard]] bool is_interface() const { return is(kAccInterface); }
   [[nodiscard]] bool is_array() const { return component != nullptr; }
   [[nodiscard]] bool is_primitive() const { return layout == Layout::Primitive; }

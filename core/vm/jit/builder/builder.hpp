@@ -156,6 +156,7 @@ class Builder : public Emitter {
 
   // calls.cpp
   Node* translate_call(CallInsn& call);
+  void construct_object(Node* object);
   Node* call_virtual(Method& resolved, Class* named, Arguments arguments, const TypeProfile* profile);
   Node* call_by_profile(Method& resolved, Class* named, Arguments arguments, const TypeProfile& profile);
   Node* dispatch(Method& resolved, Class* named, Arguments arguments);

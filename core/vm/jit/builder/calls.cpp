@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/vm/heap/heap.hpp"
 #include "core/vm/interpreter/interpreter.hpp"
 #include "core/vm/jdk/method_handles.hpp"
 #include "core/vm/jit/builder/builder.hpp"
@@ -34,6 +35,10 @@ Slot make_multi_array(Thread& thread, Slot* arguments) {
   const auto count = from_slot<u32>(arguments[1]);
   std::transform(arguments + 2, arguments + 2 + count, lengths.begin(), from_slot<i32>);
   return to_slot(new_multi_array(thread, *class_at(from_slot<ClassId>(arguments[0])), {lengths.data(), count}));
+}
+
+Slot register_finalizable(Thread& thread, Slot* arguments) {
+  return to_slot(make_finalizable(thread, from_slot<Object*>(arguments[0])));
 }
 
 // These give null where the interpreter has more to do than to call it.
@@ -80,13 +85,34 @@ Node* Builder::translate_call(CallInsn& call) {
   if (method.is_static()) return call_direct(method, arguments);
   require_non_null(arguments[0]);
   switch (form) {
-    case Op::CallEmpty: return nullptr;
+    case Op::CallEmpty:
+      if (method.is_constructor()) construct_object(arguments[0]);
+      return nullptr;
     case Op::CallVirtual: return call_virtual(method, nullptr, arguments, &call.profile);
     case Op::CallInterface: return call_virtual(method, &unit.use(*call.named), arguments, &call.profile);
     case Op::CallSpecialChecked: require({Cond::Subtype, class_of(arguments[0]), class_constant(*call.named)}); break;
     default: break;
   }
   return call_direct(method, arguments);
+}
+
+// Object's constructor.
+void Builder::construct_object(Node* object) {
+  const Type known = type_of(object);
+  if (known.exact && !known.klass->has(kHasFinalizer)) return;
+  Node* traits = load_from_class(class_of(object), offsetof(Class, traits), Kind::Char);
+  const Condition is_plain{Cond::Eq, binary(Opcode::And, traits, kHasFinalizer), int_constant(0)};
+  if (!known.exact && !has_failed(Reason::Type)) return require(is_plain, Reason::Type);
+  const Fork sides = branch(is_plain, known.exact ? 0.01F : 0.9F);
+  Join done;
+  resume(sides.other);
+  Node* call = unit.make(Opcode::CallRuntime, Kind::Void, {object});
+  call->function = reinterpret_cast<const void*>(&register_finalizable);
+  finish_call(call);
+  leave_to(done);
+  resume(sides.taken);
+  leave_to(done);
+  arrive_at(done);
 }
 
 // The receiver is not null, and must implement `named` if there is one.

@@ -210,7 +210,7 @@ Node* clone_instance(Builder& b, Node* original) {
   const Type known = b.type_of(original);
   Class* type = known.klass;
   if (!known.exact || !type->has(kCloneable) || type->layout != Layout::Plain || !is_plainly_allocated(*type) ||
-      type->instance_size > kLargestCopied)
+      type->has(kHasFinalizer) || type->instance_size > kLargestCopied)
     return nullptr;
   Node* copy = b.new_instance(*type);
   for (const Class* holder = type; holder != nullptr; holder = holder->super) {

@@ -56,7 +56,7 @@ enum OpcodeTrait : u8 {
   X(KeepAlive, kEffect)       /* Uses its input, and does nothing. */                                                  \
   X(Count, kEffect)           /* Adds 1 to the u32 at the address `value`. */                                          \
   X(Anchor, kEffect)          /* Keeps the state before a loop for the passes. The backend never sees it. */           \
-  X(New, kSafepoint)          /* Of `klass`, which is initialised and has no finalizer. */                             \
+  X(New, kSafepoint)          /* Of `klass`, which is initialised and registers no instances. */                       \
   X(NewArray, kSafepoint)     /* class, length: of `access`. The length is not negative. */                            \
   X(MonitorEnter, kEffect | kSafepoint) X(MonitorExit, kEffect | kSafepoint) /* Of an object that is not null. */      \
   X(Poll, kEffect | kSafepoint)                                                                                        \

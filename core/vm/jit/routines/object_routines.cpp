@@ -7,7 +7,8 @@ namespace {
 
 Outcome clone_plain_object(Instance original) {
   const Class& type = original.get()->type();
-  if (type.layout != Layout::Plain || !type.has(kCloneable) || type.registers_instances() || type.is_revoked())
+  if (type.layout != Layout::Plain || !type.has(kCloneable) || type.registers_instances() || type.has(kHasFinalizer) ||
+      type.is_revoked())
     return kDecline;
   Object* copy = try_allocate(*current_thread(), type, type.instance_size);
   if (copy == nullptr) return kDecline;
