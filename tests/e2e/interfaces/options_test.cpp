@@ -51,7 +51,11 @@ TEST(Options, WhatTheDefaultJvmCannotDoIsNamedWithTheWayOut) {
   const Arguments serve{"serve", "--port", "0", "--ephemeral"};
   EXPECT_THAT(run(server.command(serve, {{"JAVA_TOOL_OPTIONS", "-javaagent:apm.jar"}})),
               AllOf(Exits(1, "", "no agents"), Exits(1, "", "--jvm system")));
+}
 
+TEST(Options, TheDefaultJvmRunsUnderALimitOnAddressesOrSaysWhatItNeeds) {
+  if (jvm_under_test() != "builtin") GTEST_SKIP() << "it is the built-in one";
+  const Server server;
   const auto check_within = [&](const std::string& kib) {
     Command check = server.command({"check", probe_path(), "-J-Xmx256m"});
     check.arguments.insert(check.arguments.begin(), {"sh", "-c", R"(ulimit -v "$0" && exec "$@")", kib});
