@@ -94,11 +94,11 @@ bool relieve_full_heap(Thread& thread, std::size_t size) {
 
 bool is_collection_worthwhile(std::size_t most_garbage) {
   constexpr std::size_t kQuickToCollect = 64 * kMiB;
-  const std::size_t used = spaces.used();
+  const std::size_t used = spaces.old.used();  // Young garbage goes with the next minor collection.
   std::size_t garbage = used - std::min(used, sizing.live_after_last_full());
   for (const Owner* owner : all_owners()) garbage += owner->hollow ? owner->live_bytes.load() : 0;
   garbage = std::min(garbage, most_garbage);
-  return spaces.old.used() <= kQuickToCollect + garbage || garbage >= used / 4;
+  return used <= kQuickToCollect + garbage || garbage >= used / 4;
 }
 
 }  // namespace jarhost::vm
