@@ -33,6 +33,11 @@ Package* package_to_export(Thread& thread, jobject module, jstring name) {
   return package;
 }
 
+// Empty for one of the boot loader's that was made at run time, as a proxy's is.
+std::string location_of_package(const Package& package) {
+  return package.module->is_named() ? package.module->location : boot_path_entry_of(package.name);
+}
+
 }  // namespace
 
 JARHOST_EXPORT void JVM_DefineModule(JNIEnv* env, jobject module, jboolean is_open, jstring version, jstring location,
@@ -98,15 +103,16 @@ JARHOST_EXPORT jstring JVM_GetSystemPackage(JNIEnv* env, jstring name) {
   return enter_vm<jstring>(env, [&](Thread& thread) -> Object* {
     const Package* package = find_package(boot_loader(), to_utf8(object_of(name)));
     if (package == nullptr || !package->has_classes) return nullptr;
-    const std::string location =
-        package->module->is_named() ? package->module->location : boot_path_entry_of(package->name);
+    const std::string location = location_of_package(*package);
     return location.empty() ? nullptr : new_string(thread, location);
   });
 }
 
 JARHOST_EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv* env) {
   return enter_vm<jobjectArray>(env, [](Thread& thread) {
-    return map_to_array(thread, string_class(thread), boot_packages_with_classes(),
+    auto packages = boot_packages_with_classes();
+    std::erase_if(packages, [](const Package* package) { return location_of_package(*package).empty(); });
+    return map_to_array(thread, string_class(thread), packages,
                         [&](const Package* package) { return new_string(thread, package->name); });
   });
 }

@@ -38,6 +38,9 @@ public class Loaders implements Opcodes {
             show("forName " + name, () -> Class.forName(name));
         }
 
+        java.lang.reflect.Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, arguments) -> null);
+        print("a null among the packages", java.util.Arrays.asList(Package.getPackages()).contains(null));
+
         List<String> asked = new ArrayList<>();
         ClassLoader recorder = new ClassLoader() {
             @Override public Class<?> loadClass(String name) throws ClassNotFoundException {
