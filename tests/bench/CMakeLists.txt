@@ -25,6 +25,8 @@ foreach(peer IN ITEMS netty tomcat)
 endforeach()
 jarhost_add_jar(bench_peers OUTPUT "${output}/peers.jar" SOURCES peers/src
                 CLASSPATH "${JARHOST_SPI_JAR}" ${netty} ${tomcat}
+                          "${JARHOST_JAVA_LIBRARIES}/netty-transport-native-epoll.jar"
+                          "${JARHOST_JAVA_LIBRARIES}/netty-transport-native-unix-common.jar"
                 DEPENDS jarhost_spi JAVAC_FLAGS -Xlint:-classfile -XDstringConcat=inline)
 
 # Apart from the rest, so that the benchmarks also run where Maven Central cannot be reached.
@@ -33,6 +35,11 @@ jarhost_add_jar(bench_spring OUTPUT "${output}/spring.jar" SOURCES peers/spring/
                 CLASSPATH "${output}/peers.jar" "${output}/spring/*" DEPENDS bench_peers
                 JAVAC_FLAGS -Xlint:-classfile -XDstringConcat=inline)
 set_target_properties(bench_spring PROPERTIES EXCLUDE_FROM_ALL ON)
+jarhost_resolve_pom(peers/epoll/pom.xml "${output}/epoll")
+add_custom_target(bench_maven_peers DEPENDS "${output}/epoll" bench_spring)
+foreach(peer IN ITEMS spring epoll)
+  set(${peer}_classpath "${output}/peers.jar:${JARHOST_SPI_JAR}:${output}/${peer}/*")
+endforeach()
 
 jarhost_add_workloads(bench_workloads "${output}/workloads.jar")
 
@@ -45,6 +52,7 @@ target_compile_definitions(jarhost_bench PRIVATE
   "JARHOST_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"" "JARHOST_JDK=\"${JARHOST_JDK}\""
   "JARHOST_WORKLOADS=\"${PROJECT_SOURCE_DIR}/tests/workloads\"" "JARHOST_JAVA_LIBRARIES=\"${JARHOST_JAVA_LIBRARIES}\""
   "JARHOST_NETTY_CLASSPATH=\"${netty_classpath}\"" "JARHOST_TOMCAT_CLASSPATH=\"${tomcat_classpath}\""
-  "JARHOST_SPRING_CLASSPATH=\"${output}/spring.jar:${output}/peers.jar:${JARHOST_SPI_JAR}:${output}/spring/*\"")
+  "JARHOST_SPRING_CLASSPATH=\"${output}/spring.jar:${spring_classpath}\""
+  "JARHOST_EPOLL_CLASSPATH=\"${epoll_classpath}\"")
 target_link_libraries(jarhost_bench PRIVATE fmt::fmt nlohmann_json::nlohmann_json "${JARHOST_LIBZIP}")
 add_dependencies(jarhost_bench jarhost bench_small bench_ballast bench_witness bench_hello bench_peers bench_workloads)

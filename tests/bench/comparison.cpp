@@ -80,8 +80,7 @@ bool compare(const Plan& plan, const Comparison& comparison, const std::function
   std::vector<Column> columns;
   bool complete = true;
   for (const Contender& host : contenders()) {
-    const bool takes_part = comparison.hosts.empty() || std::ranges::count(comparison.hosts, host.name) != 0;
-    if (!takes_part || !plan.includes(host.name)) continue;
+    if (std::ranges::count(comparison.hosts, host.name) == 0 || !plan.includes(host.name)) continue;
     try {
       columns.push_back({&host, host.ours() ? measure(host) : best_of_tunings(plan, comparison, host, measure)});
     } catch (const std::exception& error) {

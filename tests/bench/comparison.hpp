@@ -29,8 +29,8 @@ struct Row {
 
 struct Comparison {
   std::vector<Row> rows;
-  std::vector<std::string> hosts{};  // Empty for all.
-  std::vector<Tuning> tunings{};     // A peer runs with each, and its best figure in a row counts.
+  std::vector<std::string> hosts{"ephemeral", "durable", "stock-jvm", "netty-pool", "netty-loop", "tomcat", "spring"};
+  std::vector<Tuning> tunings{};  // A peer runs with each, and its best figure in a row counts.
 };
 
 // Measures each host in turn and prints a Markdown table. False if a host failed.

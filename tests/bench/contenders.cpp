@@ -26,15 +26,22 @@ std::vector<Contender> find_contenders() {
       jarhost_with("ephemeral", {"--ephemeral"}),
       jarhost_with("durable", {}),
       jarhost_with("stock-jvm", {"--jvm", "system", "--ephemeral"}),
-      peer("netty-pool", Kind::PooledPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "pool"}),
-      peer("netty-loop", Kind::LoopPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "loop"}),
+      peer("netty-pool", Kind::PooledPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "nio", "pool"}),
+      peer("netty-loop", Kind::LoopPeer, JARHOST_NETTY_CLASSPATH, {"peers.NettyHost", "nio", "loop"}),
       peer("tomcat", Kind::PooledPeer, JARHOST_TOMCAT_CLASSPATH, {"peers.TomcatHost"}),
   };
-  if (std::filesystem::exists(e2e::built("bench/spring.jar"))) {
-    all.push_back(peer("spring", Kind::PooledPeer, JARHOST_SPRING_CLASSPATH, {"peers.SpringHost"}));
-  } else {
-    fmt::print(stderr, "The Spring Boot host is left out: its libraries could not be fetched from Maven Central.\n");
-  }
+  const auto add_if_fetched = [&](const char* file, Contender contender) {
+    if (std::filesystem::exists(e2e::built(file))) {
+      all.push_back(std::move(contender));
+    } else {
+      fmt::print(stderr, "{} is left out: its libraries could not be fetched from Maven Central.\n", contender.name);
+    }
+  };
+  add_if_fetched("bench/spring.jar", peer("spring", Kind::PooledPeer, JARHOST_SPRING_CLASSPATH, {"peers.SpringHost"}));
+  add_if_fetched("bench/epoll",
+                 peer("epoll-pool", Kind::PooledPeer, JARHOST_EPOLL_CLASSPATH, {"peers.NettyHost", "epoll", "pool"}));
+  add_if_fetched("bench/epoll",
+                 peer("epoll-loop", Kind::LoopPeer, JARHOST_EPOLL_CLASSPATH, {"peers.NettyHost", "epoll", "loop"}));
   return all;
 }
 
@@ -74,12 +81,18 @@ e2e::Arguments options_for(Tuning tuning) {
     case Tuning::QuickStart: return {"-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Xms8m"};
     case Tuning::QuickCollection: return {"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms32m"};
     case Tuning::Throughput:
-      // A young generation that fits the processor's cache, and buffer pools of 1 MB, not 16.
-      return {"-XX:+UseSerialGC", "-Xms16m", "-Xmn8m", "-Dio.netty.allocator.maxOrder=7"};
+      // A young generation that fits the processor's cache; for Netty, small buffer pools and its quicker selector.
+      return {"-XX:+UseSerialGC",
+              "-Xms16m",
+              "-Xmn8m",
+              "-Dio.netty.allocator.maxOrder=7",
+              "-Dio.netty.tryReflectionSetAccessible=true",
+              "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+              "--add-opens=java.base/java.nio=ALL-UNNAMED"};
     case Tuning::LargeBodies: return {"-XX:+UseSerialGC"};
     case Tuning::ShortPauses: break;
   }
-  return {"-XX:+UseShenandoahGC"};
+  return {"-XX:+UseShenandoahGC", "-XX:TieredStopAtLevel=1"};
 }
 
 Contender tuned(const Contender& peer, const e2e::Arguments& options) {

@@ -23,7 +23,7 @@ struct Contender {
   [[nodiscard]] bool ours() const { return kind == Kind::Ours; }
 };
 
-// Ours first. Without the Spring Boot host if that could not be built.
+// Ours first. Without those whose libraries could not be fetched.
 const std::vector<Contender>& contenders();
 
 // No one set of JVM options is best at everything, so each table names those that the peers run with.

@@ -59,6 +59,16 @@ Served serve_traffic(RunningHost& host, const Traffic& traffic, int seconds, con
   return {1e6 * (host.cpu_seconds() - cpu_before) / requests, microseconds / requests, p99_ms};
 }
 
+Served serve_until_steady(const Plan& plan, RunningHost& host, const Traffic& traffic) {
+  Served best = serve_traffic(host, traffic, 1);
+  for (int runs = 1, steady = 0; runs < plan.repeat(14) && steady < 5; ++runs) {
+    const Served next = serve_traffic(host, traffic, 1);
+    steady = next.cpu_us < 0.95 * best.cpu_us ? 0 : steady + 1;
+    best = std::ranges::min(best, next, {}, &Served::cpu_us);
+  }
+  return best;
+}
+
 double mean_over(double milliseconds, const std::function<double()>& timed) {
   double total = 0;
   int count = 0;

@@ -24,6 +24,9 @@ struct Served {
 Served serve_traffic(RunningHost& host, const Traffic& traffic, int seconds,
                      const std::function<void()>& meanwhile = {});
 
+// The best of runs of a second each, which go on while they improve, so that no JIT at work or noisy moment counts.
+Served serve_until_steady(const Plan& plan, RunningHost& host, const Traffic& traffic);
+
 // The mean of what `timed` returns, when it is called again and again for that long, and at least once.
 double mean_over(double milliseconds, const std::function<double()>& timed);
 

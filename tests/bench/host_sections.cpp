@@ -46,23 +46,20 @@ bool measure_cycles(const Plan& plan) {
 
 bool measure_calls(const Plan& plan) {
   const std::vector<Ratio> cpu{{0.5, Kind::PooledPeer}, {1, Kind::LoopPeer}};
-  const Comparison table{.rows{{"`/execute`: server CPU per call, µs", cpu},
-                               {"`/execute`: time per 1,000 calls, ms"},
-                               {"1 KB to `/p/` and back: server CPU per call, µs", cpu},
-                               {"1 KB to `/p/` and back: time per 1,000 calls, ms"},
-                               {"resident afterwards, MB", {{0.4}}}},
-                         .tunings{Tuning::Throughput}};
+  Comparison table{.rows{{"`/execute`: server CPU per call, µs", cpu},
+                         {"`/execute`: time per 1,000 calls, ms"},
+                         {"1 KB to `/p/` and back: server CPU per call, µs", cpu},
+                         {"1 KB to `/p/` and back: time per 1,000 calls, ms"},
+                         {"resident afterwards, MB", {{0.4}}}},
+                   .tunings{Tuning::Throughput}};
+  table.hosts.insert(table.hosts.end(), {"epoll-pool", "epoll-loop"});
   return compare(plan, table, [&](const Contender& contender) {
     RunningHost host(contender);
     host.start();
     host.install("small", jar_named("small"));
     Figures figures;
     for (const Traffic& traffic : {Traffic{"/execute?pluginName=small"}, Traffic{"/p/small/", 32, 1024}}) {
-      // The quickest of several short runs, so that neither a JIT at work nor a noisy moment counts.
-      Served best = serve_traffic(host, traffic, 1);
-      for (int run = 1; run < plan.repeat(8); ++run) {
-        best = std::ranges::min(best, serve_traffic(host, traffic, 1), {}, &Served::cpu_us);
-      }
+      const Served best = serve_until_steady(plan, host, traffic);
       figures.insert(figures.end(), {best.cpu_us, best.wall_us});
     }
     figures.push_back(host.resident_megabytes());
@@ -71,7 +68,8 @@ bool measure_calls(const Plan& plan) {
 }
 
 bool measure_swap_latency(const Plan& plan) {
-  const Comparison table{.rows{{"p99 of `/execute` on 4 connections, ms", {{0.25}}}}, .tunings{Tuning::ShortPauses}};
+  const Comparison table{.rows{{"p99 of `/execute` on 4 connections, ms", {{0.25}}}},
+                         .tunings{Tuning::QuickCollection, Tuning::ShortPauses}};
   return compare(plan, table, [&](const Contender& contender) {
     const std::string gson = jar_named("gson-shaded");
     RunningHost host(contender);
@@ -85,7 +83,7 @@ bool measure_swap_latency(const Plan& plan) {
       std::this_thread::sleep_until(next);
     };
     const Traffic traffic{"/execute?pluginName=small", 4};
-    if (!plan.quick) serve_traffic(host, traffic, 6, swap);
+    if (!plan.quick) serve_traffic(host, traffic, 3, swap);
     return Figures{serve_traffic(host, traffic, plan.repeat(4), swap).p99_ms};
   });
 }

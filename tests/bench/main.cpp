@@ -39,7 +39,7 @@ int print_usage() {
   for (const Section& section : kSections) fmt::print("  {:14} {}\n", section.name, section.title);
   fmt::print(
       "\n  --quick        Only see that everything runs; the figures mean nothing\n"
-      "  --only=NAME    A workload, or a host: ephemeral, durable, stock-jvm, netty-pool, netty-loop, tomcat, spring\n"
+      "  --only=NAME    A workload, or a host as the tables name it\n"
       "  --peer=OPTION  A JVM option for the peers, in place of those that each section gives them\n");
   return 2;
 }

@@ -128,25 +128,23 @@ bool measure_large_jars(const Plan& plan) {
 }
 
 bool measure_heavy_traffic(const Plan& plan) {
+  const bool has_epoll = std::ranges::count(contenders(), "epoll-loop", &Contender::name) != 0;
   const Comparison table{{{"1 KB to `/p/` and back: server CPU, µs per KB"},
                           {"10 MB to `/p/` and back: server CPU, µs per KB"},
                           {"`/execute` on 32 connections: server CPU per call, µs"},
                           {"`/execute` on 5,000 connections: server CPU per call, µs"},
                           {"`/execute` on 5,000 connections: p99, ms"}},
-                         {"ephemeral", "netty-loop"},
-                         {Tuning::Throughput, Tuning::LargeBodies}};
+                         {"ephemeral", has_epoll ? "epoll-loop" : "netty-loop"},
+                         {Tuning::LargeBodies}};
   return compare(plan, table, [&](const Contender& contender) {
     RunningHost host(contender);
     host.start();
     host.install("small", jar_named("small"));
-    const auto serve = [&](const Traffic& traffic) {
-      if (!plan.quick) serve_traffic(host, traffic, 2);
-      return serve_traffic(host, traffic, plan.quick ? 2 : 3);
-    };
-    const Served small = serve({"/p/small/", 4, 1000});
-    const Served few = serve({"/execute?pluginName=small", 32});
-    const Served many = serve({"/execute?pluginName=small", 5000});
-    const Served large = serve({"/p/small/", 4, 10'000'000});
+    const Served small = serve_until_steady(plan, host, {"/p/small/", 32, 1000});
+    const Served few = serve_until_steady(plan, host, {"/execute?pluginName=small", 32});
+    const Served many = serve_traffic(host, {"/execute?pluginName=small", 5000}, 5);
+    serve_traffic(host, {"/p/small/", 4, 10'000'000}, 2);
+    const Served large = serve_traffic(host, {"/p/small/", 4, 10'000'000}, 2);
     return Figures{small.cpu_us, large.cpu_us / 10'000, few.cpu_us, many.cpu_us, many.p99_ms};
   });
 }
@@ -161,7 +159,7 @@ bool measure_large_heap(const Plan& plan) {
       {Tuning::QuickCollection, Tuning::ShortPauses}};
   return compare(plan, table, [&](Contender contender) {
     const e2e::Arguments room =
-        contender.ours() ? e2e::Arguments{"-J-Xmx8g", "--plugin-memory", "6g"} : e2e::Arguments{"-Xmx8g"};
+        contender.ours() ? e2e::Arguments{"-J-Xmx8g", "--plugin-memory", "6g"} : e2e::Arguments{"-Xms6g", "-Xmx8g"};
     contender.options.insert(contender.options.end(), room.begin(), room.end());
     RunningHost host(contender);
     host.start();

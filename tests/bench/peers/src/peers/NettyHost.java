@@ -6,6 +6,8 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.epoll.EpollEventLoopGroup;
+import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
@@ -22,18 +24,29 @@ import io.netty.util.ResourceLeakDetector;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
 import io.netty.util.concurrent.EventExecutorGroup;
 
-/** Arguments: "pool" or "loop", for where plugins run, and the port. On the loop, one that blocks stalls others. */
+/** Arguments: "nio" or "epoll"; "pool" or "loop", for where plugins run; and the port. */
 public final class NettyHost extends SimpleChannelInboundHandler<FullHttpRequest> {
     private static final Plugins PLUGINS = new Plugins();
+
+    /** A class apart, so that the other transport needs none of this one's classes. */
+    private static final class Epoll {
+        static void configure(ServerBootstrap server, int loops) {
+            server.group(new EpollEventLoopGroup(loops)).channel(EpollServerSocketChannel.class);
+        }
+    }
 
     public static void main(String[] arguments) throws InterruptedException {
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         int cores = Runtime.getRuntime().availableProcessors();
-        EventExecutorGroup workers = arguments[0].equals("pool") ? new DefaultEventExecutorGroup(4 * cores) : null;
-        new ServerBootstrap()
-                .group(new NioEventLoopGroup(Math.max(1, cores / 2)))
-                .channel(NioServerSocketChannel.class)
-                .childHandler(new ChannelInitializer<SocketChannel>() {
+        EventExecutorGroup workers = arguments[1].equals("pool") ? new DefaultEventExecutorGroup(4 * cores) : null;
+        int loops = Math.max(1, cores / 2);
+        ServerBootstrap server = new ServerBootstrap();
+        if (arguments[0].equals("epoll")) {
+            Epoll.configure(server, loops);
+        } else {
+            server.group(new NioEventLoopGroup(loops)).channel(NioServerSocketChannel.class);
+        }
+        server.childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
                         channel.pipeline()
@@ -41,7 +54,7 @@ public final class NettyHost extends SimpleChannelInboundHandler<FullHttpRequest
                                 .addLast(workers, new NettyHost());
                     }
                 })
-                .bind("127.0.0.1", Integer.parseInt(arguments[1]))
+                .bind("127.0.0.1", Integer.parseInt(arguments[2]))
                 .sync();
     }
 
