@@ -1,0 +1,7 @@
+package shop;
+
+public interface Catalogue {
+    int priceOf(String item);
+
+    int lookups();
+}
