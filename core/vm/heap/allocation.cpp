@@ -146,7 +146,11 @@ void watch_method_area(Thread& thread) {
 
 [[gnu::noinline]] Object* allocate_slowly(Thread& thread, const Class& type, std::size_t size) {
   if (size > kMiB && !building_error) check_large_allocation(thread, size);
-  if (size > sizing.max_heap()) raise_heap_is_full(thread);
+  if (size > sizing.max_heap()) {
+    // It cannot help, but SoftReference promises to be cleared before any OutOfMemoryError.
+    collect(thread, Collection::LastResort, "Allocation Failure");
+    raise_heap_is_full(thread);
+  }
   if (stress_period != 0) collect_for_stress(thread);
   // A mirror lives until a full collection in any case.
   const bool is_mirror = type.layout == Layout::Mirror;

@@ -15,7 +15,9 @@ public class Exhaustion {
     }
 
     public static void main(String[] args) throws Exception {
+        SoftReference<Object> early = new SoftReference<>(new Object());
         run("one huge array", () -> fill(1 << 30));
+        print("cleared for that too", early.get() == null);
         SoftReference<byte[]> cache = new SoftReference<>(new byte[1 << 20]);
         for (int size : new int[] {100_000, 200, 100_000}) kind("filled with " + size, () -> fill(size));
         print("soft references went first", cache.get() == null);
