@@ -242,10 +242,7 @@ const Rules kSimpleStatements{"@I = $I;",
                               "if ((@I & 31) == 5 && $Z) throw FAILURE;",
                               "if (late > 2 && (@I & 63) == 1) @B = null;"};
 const Rules kCompoundStatements{
-    "if ($Z) {$T}",
-    "if ($Z) {$T} else {$T}",
-    "if ($Z) {$T} else {$T}",
-    "if (late > 1) {$T}",
+    "if ($Z) {$T}", "if ($Z) {$T} else {$T}", "if ($Z) {$T} else {$T}", "if (late > 1) {$T}",
     "for (int $V = 0; $W < 6; $W++) { @I += ints[$W]; $L}",
     "for (int $V = $I & 7; $W >= 0; $W--) { longs[$W] += $J; $L}",
     "for (int $V = $I & 3, $Wn = $K; $W < $Wn; $W += 2) { @I ^= bytes[$W + 1]; $L}",
@@ -253,12 +250,16 @@ const Rules kCompoundStatements{
     "for (int $V = $I & 3; $W < 16; $W++) { ints[$W] = ints[$W] * @I + (ints[$W] >>> 3); }",
     "for (int $V = 1; $W < 15; $W++) { doubles[$W] += doubles[$W + ($I & 1)] * #D; }",
     "for (int $V : small) { @I += $W; $L}",
+    // What a loop may read of an object that does not change depends on a test that stays in it.
+    "{ Box $V = (@I & 6) == 0 ? null : @B, $Wo = new Box(#I, #J); boolean $Wz = (@I & 1) == 0;"
+    "  for (int $Wi = 0; $Wi < 6; $Wi++) { if ($W != null) @I += ($Wz ? $W : $Wo).i + $W.b; $L} }",
+    "{ Object $V = things[@I & 3]; Box $Wo = new Box(#I, #J); boolean $Wz = (@I & 1) == 0;"
+    "  for (int $Wi = 0; $Wi < 6; $Wi++) { if ($W instanceof Box $Wb) @J += ($Wz ? $Wb : $Wo).orSelf().j; $L} }",
     "switch ($I & 7) { case 0: $T case 1: $T break; case 2: case 3: $T break; case 5: $T default: $T}",
     "switch ($I % 50) { case -7: $T break; case 0: $T break; case 10: $T case 49: $T}",
     "try {$T} catch (ArithmeticException | ArrayIndexOutOfBoundsException $V) {$T}",
     "try {$T} catch (RuntimeException $V) { @I += $W.getClass().getName().length(); $T}",
-    "try {$T} finally { total += @I; }",
-    "synchronized (@B) {$T}",
+    "try {$T} finally { total += @I; }", "synchronized (@B) {$T}",
     "{ Box $V = new Box($I, $J); synchronized ($W) {$T} $W.i += $I; $T @J += $W.i + $W.j; }"};
 const Rules kLoopExits{"if ($Z) break;", "if ($Z) continue;"};
 

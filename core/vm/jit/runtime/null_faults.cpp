@@ -20,6 +20,9 @@ bool divert_to_deoptimization(mcontext_t& machine) {
   auto site = std::ranges::upper_bound(code.sites, pc + 1 - code.start, {}, &SiteIndex::return_offset);
   if (site == code.sites.begin() || SiteRecord::read(code.record((--site)->record)).unwinding != Unwinding::Fault)
     return false;
+  // At most a spill lies between a site and its access. Any other fault is a crash, and must not run code twice.
+  constexpr u32 kFarthestAccess = 16;
+  if (pc + 1 - code.start - site->return_offset > kFarthestAccess) return false;
   machine.gregs[REG_RSP] -= sizeof(Slot);
   *reinterpret_cast<Slot*>(machine.gregs[REG_RSP]) = code.start + site->return_offset;
   machine.gregs[REG_RIP] = stubs.deoptimize;
