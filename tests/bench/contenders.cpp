@@ -17,7 +17,9 @@ Contender peer(std::string name, Kind kind, const std::string& class_path, e2e::
                          // Plugins.java says why.
                          "-XX:CompileCommand=dontinline,peers.Plugins::*",
                          // Netty would otherwise search network interfaces and management beans for its ids.
-                         "-Dio.netty.processId=1", "-Dio.netty.machineId=02:00:00:00:00:01"};
+                         "-Dio.netty.processId=1", "-Dio.netty.machineId=02:00:00:00:00:01",
+                         // Its buffer pools then begin at 1 MB, not 16.
+                         "-Dio.netty.allocator.maxOrder=7"};
   return {std::move(name), kind, e2e::in_jdk("bin/java"), std::move(options), std::move(main)};
 }
 
@@ -81,15 +83,14 @@ e2e::Arguments options_for(Tuning tuning) {
     case Tuning::QuickStart: return {"-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Xms8m"};
     case Tuning::QuickCollection: return {"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms32m"};
     case Tuning::Throughput:
-      // A young generation that fits the processor's cache; for Netty, small buffer pools and its quicker selector.
+      // A young generation that fits the processor's cache; for Netty, its quicker selector and buffers.
       return {"-XX:+UseSerialGC",
               "-Xms16m",
               "-Xmn8m",
-              "-Dio.netty.allocator.maxOrder=7",
               "-Dio.netty.tryReflectionSetAccessible=true",
               "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
               "--add-opens=java.base/java.nio=ALL-UNNAMED"};
-    case Tuning::LargeBodies: return {"-XX:+UseSerialGC"};
+    case Tuning::LargeBodies: return {"-XX:+UseSerialGC", "-Dio.netty.allocator.maxOrder=11"};
     case Tuning::ShortPauses: break;
   }
   return {"-XX:+UseShenandoahGC", "-XX:TieredStopAtLevel=1"};
