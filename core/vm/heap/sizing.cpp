@@ -28,6 +28,7 @@ constexpr std::size_t kLeastMethodAreaHeadroom = 8 * kMiB;
 constexpr std::size_t kMostSurvivorParts = 3;
 constexpr std::size_t kSpaceAlignment = 2 * kMiB;
 
+constexpr double kLongMinorSeconds = 0.1;
 constexpr double kDearShare = 0.04;
 // Allocation is much quicker in an eden that fits the processor's cache, so a large one must earn its keep.
 constexpr double kCheapShare = 0.01;
@@ -78,12 +79,16 @@ void Sizing::Cost::record(double seconds) {
 
 void Sizing::after_minor(const AgeTable& ages, double seconds) {
   minor_cost_.record(seconds);
-  if (minor_cost_.share > kDearShare) {
-    const std::size_t ceiling = std::max({kModestYoungSize, spaces.old.used() / 2, least_young_});
+  if (seconds > kLongMinorSeconds) {
+    // Much survives, so a larger eden would only make the pauses longer.
+    young_ = std::max({young_ / 2, std::min(young_, kModestYoungSize), least_young_});
+  } else if (minor_cost_.share > kDearShare) {
+    const std::size_t in_step = seconds < kLongMinorSeconds / 2 ? spaces.old.used() / 2 : 0;
+    const std::size_t ceiling = std::max({kModestYoungSize, in_step, least_young_});
     young_ = std::max(young_, std::min({young_ * 2, ceiling, most_young_}));
     minor_cost_.share /= 2;
   } else if (minor_cost_.share < kCheapShare) {
-    young_ = std::max(young_ * 3 / 4, least_young_);
+    young_ = std::max({young_ * 3 / 4, std::min(young_, room_for_large_), least_young_});
   }
 
   const std::size_t capacity = spaces.from().capacity();
@@ -105,10 +110,12 @@ void Sizing::after_full(std::size_t method_area_bytes, double seconds, bool was_
   live_ = spaces.old.used();
   if (was_asked_for) {
     young_ = std::max(young_ / 2, least_young_);
+    room_for_large_ = 0;
   } else {
     full_cost_.record(seconds);
   }
-  const std::size_t headroom = std::max(live_ / 2, kLeastHeadroom) * (full_cost_.share > kDearShare ? 2 : 1);
+  const std::size_t headroom =
+      std::max({live_ / 2, kLeastHeadroom, room_for_large_}) * (full_cost_.share > kDearShare ? 2 : 1);
   const std::size_t free = less_or_zero(max_heap_, live_);
   old_threshold_ = std::max(live_ + headroom, less_or_zero(initial_heap_, young_));
   old_threshold_ = std::min(old_threshold_, live_ + free - std::min(young_, free / 3));
@@ -151,6 +158,7 @@ bool Sizing::make_room(std::size_t size, bool in_old) {
   // With less than this free, the program would do little but collect.
   const std::size_t working_room = max_heap_ / 64;
   if (spaces.used() + size + working_room > max_heap_) return false;
+  room_for_large_ = std::max(room_for_large_ * 3 / 4, std::min(size * 4, kModestYoungSize));
   if (in_old) {
     const std::size_t others = spaces.old.used() + size + spaces.from().used();
     spaces.eden.end = std::min(spaces.eden.end, spaces.eden.start + ((max_heap_ - others) & ~(kPageSize - 1)));

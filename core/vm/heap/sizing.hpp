@@ -51,6 +51,8 @@ class Sizing {
   std::size_t most_young_ = 0;
   std::size_t young_ = 0;
   std::size_t survivor_parts_ = 1;  // A survivor's size, in eighths of eden's.
+  // Kept free while large objects keep coming, or their pages would be given back and faulted in again for each.
+  std::size_t room_for_large_ = 0;
   std::size_t live_ = 0;
   std::size_t old_threshold_ = 0;
   std::size_t method_area_threshold_ = 0;
