@@ -2,7 +2,6 @@
 #include "core/vm/jdk/module_image.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <array>
 #include <optional>
@@ -38,10 +37,12 @@ u32 image_hash(std::string_view path, u32 seed) {
 // Each attribute is a byte with its kind and length, then a big-endian number.
 class ImageLocation {
  public:
-  explicit ImageLocation(const u8* at) {
-    while (ImageAttribute{static_cast<u8>(*at >> 3)} != ImageAttribute::End) {
-      u64& value = values_[(*at >> 3) % values_.size()];
-      for (int left = *at++ & 7; left >= 0; --left) value = value << 8 | *at++;
+  using Bytes = std::array<u8, 72>;  // The most that eight attributes take.
+
+  explicit ImageLocation(const Bytes& bytes) {
+    for (std::size_t at = 0; at < bytes.size() && bytes[at] >> 3 != static_cast<u8>(ImageAttribute::End);) {
+      u64& value = values_[(bytes[at] >> 3) % values_.size()];
+      for (int left = bytes[at++] & 7; left >= 0 && at < bytes.size(); --left) value = value << 8 | bytes[at++];
     }
   }
   u64 operator[](ImageAttribute attribute) const { return values_[static_cast<u8>(attribute)]; }
@@ -54,52 +55,57 @@ bool read_exactly(int file, void* into, u64 size, u64 offset) {
   return TEMP_FAILURE_RETRY(pread(file, into, size, static_cast<off_t>(offset))) == static_cast<ssize_t>(size);
 }
 
+// All zeros where the file has no such bytes, which every table takes for "none".
+template <class T>
+T read_value(int file, u64 offset) {
+  T value{};
+  return read_exactly(file, &value, sizeof value, offset) ? value : T{};
+}
+
 }  // namespace
 
 std::optional<ModuleImage> ModuleImage::open(const std::string& path) {
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return std::nullopt;
-  ImageHeader header{};
-  const bool is_image = read_exactly(file, &header, sizeof header, 0) && header.magic == kImageMagic &&
-                        header.version == kImageVersion && header.table_length != 0;
-  const u64 index_size = sizeof header + u64{header.table_length} * 8 + header.locations_size + header.strings_size;
-  const void* index = is_image && index_size <= static_cast<u64>(lseek(file, 0, SEEK_END))
-                          ? mmap(nullptr, index_size, PROT_READ, MAP_PRIVATE, file, 0)
-                          : MAP_FAILED;
-  if (index == MAP_FAILED) {
+  const auto header = read_value<ImageHeader>(file, 0);
+  if (header.magic != kImageMagic || header.version != kImageVersion || header.table_length == 0) {
     close(file);
     return std::nullopt;
   }
   ModuleImage image;
-  image.redirects_ = {reinterpret_cast<const i32*>(static_cast<const ImageHeader*>(index) + 1), header.table_length};
-  image.location_offsets_ = reinterpret_cast<const u32*>(image.redirects_.data() + header.table_length);
-  image.locations_ = reinterpret_cast<const u8*>(image.location_offsets_ + header.table_length);
-  image.strings_ = reinterpret_cast<const char*>(image.locations_ + header.locations_size);
   image.file_ = file;
-  image.index_size_ = index_size;
+  image.table_length_ = header.table_length;
+  image.locations_ = sizeof header + 2 * sizeof(u32) * header.table_length;
+  image.strings_ = image.locations_ + header.locations_size;
+  image.contents_ = image.strings_ + header.strings_size;
   return image;
 }
 
 std::span<const u8> ModuleImage::read_class(std::string_view module, std::string_view name) const {
   const std::string path = fmt::format("/{}/{}.class", module, name);
-  const i32 redirect = redirects_[image_hash(path, kImageHashPrime) % redirects_.size()];
+  const auto cell = [&](u64 index) { return read_value<i32>(file_, sizeof(ImageHeader) + sizeof(i32) * index); };
+  const i32 redirect = cell(image_hash(path, kImageHashPrime) % table_length_);
   if (redirect == 0) return {};
-  const std::size_t index = redirect < 0 ? -1 - redirect : image_hash(path, redirect) % redirects_.size();
-  const ImageLocation location{locations_ + location_offsets_[index]};
+  const u64 index = redirect < 0 ? -1 - redirect : image_hash(path, redirect) % table_length_;
+  const ImageLocation location{read_value<ImageLocation::Bytes>(file_, locations_ + cell(table_length_ + index))};
 
   // The hash is perfect only for names that are there.
-  const auto text = [&](ImageAttribute part) { return std::string_view{strings_ + location[part]}; };
+  std::string text;
+  const auto has = [&](ImageAttribute part, std::string_view expected) {
+    text.resize(expected.size() + 1);
+    return read_exactly(file_, text.data(), text.size(), strings_ + location[part]) && text.starts_with(expected) &&
+           text.back() == '\0';
+  };
   const std::size_t slash = name.rfind('/');
-  const u64 offset = location[ImageAttribute::Offset];
-  const u64 size = location[ImageAttribute::Size];
-  if (slash == std::string_view::npos || text(ImageAttribute::Module) != module ||
-      text(ImageAttribute::Parent) != name.substr(0, slash) || text(ImageAttribute::Base) != name.substr(slash + 1) ||
-      text(ImageAttribute::Extension) != "class" || location[ImageAttribute::CompressedSize] != 0) {
+  if (slash == std::string_view::npos || !has(ImageAttribute::Base, name.substr(slash + 1)) ||
+      !has(ImageAttribute::Parent, name.substr(0, slash)) || !has(ImageAttribute::Module, module) ||
+      !has(ImageAttribute::Extension, "class") || location[ImageAttribute::CompressedSize] != 0) {
     return {};
   }
   static Arena& class_files = *new Arena;
+  const u64 size = location[ImageAttribute::Size];
   auto* bytes = static_cast<u8*>(class_files.allocate(size));
-  if (!read_exactly(file_, bytes, size, index_size_ + offset)) return {};
+  if (!read_exactly(file_, bytes, size, contents_ + location[ImageAttribute::Offset])) return {};
   return {bytes, size};
 }
 

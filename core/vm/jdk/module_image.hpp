@@ -1,5 +1,5 @@
-// The JDK's lib/modules. Only its index is mapped: the kernel maps 64 KB round each page that is touched, so classes
-// used where they lie would keep three times their size resident.
+// The JDK's lib/modules. It is read, not mapped: the kernel maps 64 KB round each page that is touched, which would
+// keep three times the classes' size resident.
 #pragma once
 
 #include <optional>
@@ -20,12 +20,12 @@ class ModuleImage {
   [[nodiscard]] std::span<const u8> read_class(std::string_view module, std::string_view name) const;
 
  private:
-  std::span<const i32> redirects_;
-  const u32* location_offsets_ = nullptr;
-  const u8* locations_ = nullptr;
-  const char* strings_ = nullptr;
   int file_ = -1;
-  u64 index_size_ = 0;
+  u32 table_length_ = 0;
+  // Where each part of the file begins.
+  u64 locations_ = 0;
+  u64 strings_ = 0;
+  u64 contents_ = 0;
 };
 
 }  // namespace jarhost::vm
