@@ -28,6 +28,7 @@ TidyFunction remove_zone_rules;
 TidyFunction remove_image_providers;
 TidyFunction flush_bean_info;
 TidyFunction remove_class_values;
+TidyFunction forget_adaptation;  // The method handles in the rule's field remember the last type they were adapted to.
 
 // tidy_logging.cpp
 TidyFunction tidy_loggers;

@@ -162,11 +162,29 @@ void flush_bean_info(Tidying& /*tidying*/, const TidyRule& /*rule*/, Ref type) {
   type.call_static("flushCaches", "()V");
 }
 
+void forget_adaptation(Tidying& tidying, const TidyRule& rule, Ref type) {
+  if (tidying.instance().can_be_revoked()) return;
+  constexpr const char* kHandleSignature = "Ljava/lang/invoke/MethodHandle;";
+  const Ref alias = find_class("java/lang/invoke/MethodHandleImpl$IntrinsicMethodHandle");
+  const Ref held = type.static_field(rule.field, rule.signature);
+  for (Ref handle : rule.signature[0] == '[' ? held.elements() : std::vector{held}) {
+    for (; handle; handle = handle.is_a(alias) ? handle.field("target", kHandleSignature) : Ref()) {
+      handle.set_field("asTypeCache", kHandleSignature, {});
+    }
+  }
+}
+
 void remove_class_values(Tidying& tidying, const TidyRule& rule, Ref /*type*/) {
   // This looks at every class, and revocation frees the plugin without it.
   if (tidying.instance().can_be_revoked()) return;
   jfieldID map_field = find_class("java/lang/Class").field_id("classValueMap", "Ljava/lang/ClassValue$ClassValueMap;");
-  for (const Ref holder : loaded_classes()) {
+  std::vector<Ref> holders = loaded_classes();  // Which has no primitive types.
+  for (const char* box :
+       {"java/lang/Boolean", "java/lang/Byte", "java/lang/Character", "java/lang/Short", "java/lang/Integer",
+        "java/lang/Long", "java/lang/Float", "java/lang/Double", "java/lang/Void"}) {
+    holders.push_back(find_class(box).static_field("TYPE", "Ljava/lang/Class;"));
+  }
+  for (const Ref holder : holders) {
     const Ref map = jni()->GetObjectField(holder.get(), map_field);
     if (!map || owner_of_class(holder) == tidying.plugin()) continue;
     const Frame frame;

@@ -7,6 +7,8 @@ namespace {
 constexpr const char* kMap = "Ljava/util/Map;";
 constexpr const char* kHashtable = "Ljava/util/Hashtable;";
 constexpr const char* kBeanCache = "Lcom/sun/beans/util/Cache;";
+constexpr const char* kHandle = "Ljava/lang/invoke/MethodHandle;";
+constexpr const char* kHandles = "[Ljava/lang/invoke/MethodHandle;";
 constexpr const char* kLevel = "Ljava/util/logging/Level;";
 
 // Fields only: the getters would finish setting up the logging framework.
@@ -129,6 +131,14 @@ constexpr TidyRule kTidyRules[]{
     {"bean cache", "com/sun/beans/finder/ConstructorFinder", clear_static, "CACHE", kBeanCache},
     {"bean cache", "com/sun/beans/TypeResolver", clear_static, "CACHE", "Lcom/sun/beans/WeakCache;"},
     {"class value", "java/lang/ClassValue$ClassValueMap", remove_class_values},
+    {"method handle", "java/lang/runtime/ObjectMethods", forget_adaptation, "OBJECT_EQ", kHandle},
+    {"method handle", "java/lang/runtime/ObjectMethods", forget_adaptation, "OBJECTS_EQUALS", kHandle},
+    {"method handle", "java/lang/runtime/ObjectMethods", forget_adaptation, "OBJECTS_HASHCODE", kHandle},
+    {"method handle", "java/lang/runtime/ObjectMethods", forget_adaptation, "OBJECTS_TOSTRING", kHandle},
+    {"method handle", "java/lang/invoke/MethodHandleImpl", forget_adaptation, "ARRAYS", kHandles},
+    {"method handle", "java/lang/invoke/MethodHandleImpl", forget_adaptation, "HANDLES", kHandles},
+    {"method handle", "java/lang/invoke/MethodHandles", forget_adaptation, "IDENTITY_MHS", kHandles},
+    {"method handle", "java/lang/invoke/MethodHandles", forget_adaptation, "ZERO_MHS", kHandles},
     {"provider check", "javax/crypto/JceSecurity", purge_static, "verificationResults", kMap},
 };
 // clang-format on
