@@ -233,6 +233,7 @@ void sleep_thread(Thread& thread, i64 millis) {
       thread.monitor_parker.park(deadline);
     }
   }
+  if (thread.async_exception != Ref::Null) is_interrupted(thread, true);  // Sleeping uses up Thread.stop's interrupt.
   serve_requests(thread, Poll::Blocked);
   if (is_interrupted(thread, true)) raise(thread, JavaError::Interrupted, "sleep interrupted");
 }

@@ -250,6 +250,7 @@ void wait_on_monitor(Thread& thread, Object* object, i64 millis) {
     take_when_free(thread, monitor, false);
     monitor.recursions = recursions;
   }
+  if (thread.async_exception != Ref::Null) is_interrupted(thread, true);  // Waiting uses up Thread.stop's interrupt.
   if (has_async_request(thread)) serve_requests(thread, Poll::Blocked);
   if (!notified && is_interrupted(thread, true)) raise(thread, JavaError::Interrupted);
 }

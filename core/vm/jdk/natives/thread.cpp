@@ -47,6 +47,7 @@ JARHOST_EXPORT void JVM_StopThread(JNIEnv* env, jobject java_thread, jobject exc
     const StoppedWorld stopped{thread};
     if (Thread* target = thread_of(object_of(java_thread))) {
       post_async_exception(*target, object_of(exception));
+      set_interrupted(object_of(java_thread));  // As on HotSpot: code that swallows the exception must not block anew.
     } else {
       java_thread_stillborn.set(object_of(java_thread), true);
     }

@@ -19,6 +19,17 @@ public class Lifecycle {
         thread.join();
     }
 
+    @SuppressWarnings("deprecation")
+    static void stopIn(String label, Thread.State state, Action blocking) throws InterruptedException {
+        Thread thread = start(() -> {
+            kind("stopped in " + label, blocking);
+            print("interrupted by the stop", Thread.interrupted());
+        });
+        awaitState(thread, state);
+        thread.stop();
+        thread.join();
+    }
+
     public static void main(String[] args) throws Exception {
         Thread main = Thread.currentThread();
         print("main", main + " " + main.isDaemon() + " " + main.getState() + " " + main.getThreadGroup().getParent().getName());
@@ -36,6 +47,9 @@ public class Lifecycle {
         interruptIn("join", Thread.State.WAITING, main::join);
         interruptIn("park", Thread.State.TIMED_WAITING, () -> { while (!Thread.currentThread().isInterrupted()) LockSupport.parkNanos(Long.MAX_VALUE); });
         interruptIn("channel", Thread.State.RUNNABLE, () -> Pipe.open().source().read(ByteBuffer.allocate(1)));
+        stopIn("sleep", Thread.State.TIMED_WAITING, () -> Thread.sleep(Long.MAX_VALUE));
+        stopIn("wait", Thread.State.WAITING, () -> { synchronized (lock) { lock.wait(); } });
+        stopIn("park", Thread.State.WAITING, () -> { while (true) LockSupport.park(); });
         main.interrupt();
         run("interrupted beforehand", () -> Thread.sleep(0));
         LockSupport.unpark(main);
