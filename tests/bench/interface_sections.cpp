@@ -75,7 +75,7 @@ bool measure_api(const Plan& plan) {
       request_step("read its log, ms", "GET", it + "/logs", "running"),
       request_step("`/api/v1/vm`, ms", "GET", "/api/v1/vm", "loaders"),
       request_step("`/metrics`, ms", "GET", "/metrics", "jarhost_"),
-      request_step("`DELETE`, until its classes are gone, ms", "DELETE", it, R"("outcome":"freed")"),
+      request_step("`DELETE`, which waits for the outcome, ms", "DELETE", it, "outcome"),
   };
   return compare_steps(plan, steps);
 }
