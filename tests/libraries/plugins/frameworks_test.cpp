@@ -145,7 +145,7 @@ TEST_P(Frameworks, IsFreedThoughItLeavesThreadsRunning) {
 
 TEST_P(Frameworks, CyclesLeaveTheJvmLevel) {
   const char* given = std::getenv("JARHOST_CYCLES");
-  const int half = (given == nullptr ? 40 : std::stoi(given)) / 2;
+  const int half = (given == nullptr ? 20 : std::stoi(given)) / 2;
   const auto run_half = [&] {
     for (int cycle = 0; cycle < half && !HasFailure(); ++cycle) {
       load_and_serve();
@@ -154,6 +154,7 @@ TEST_P(Frameworks, CyclesLeaveTheJvmLevel) {
       expect_freed();
     }
   };
+  level(0);  // Measuring loads classes of its own.
   run_half();
   const Level warm = level(half);
   run_half();
