@@ -31,6 +31,16 @@ bool may_be_same_place(const Address& a, const Address& b) {
   return a.index != b.index || a.offset == b.offset;
 }
 
+// Whether only a test of its array tells an element's class. It is then read again: nothing would tie the reads through
+// an earlier value to that test, and they might leave a loop without it.
+bool is_typed_by_test(const Address& element, const Type& array, const Type& value) {
+  if ((element.flags & kElement) == 0 || element.kind != Kind::Reference || array.klass == element.base->type.klass)
+    return false;
+  const Class* component = array.klass == nullptr ? nullptr : array.klass->component;
+  if (component == nullptr || component->super == nullptr || component->is_interface()) return false;
+  return value.klass == nullptr || !value.klass->is_subtype_of(*component);
+}
+
 }  // namespace
 
 Address Address::of(const Node& access) {
@@ -140,7 +150,8 @@ Node* Emitter::add_load(Node* node) {
     if (entry.address.base != address.base) continue;
     if (entry.value == nullptr) {
       if ((static_cast<AliasSet>(entry.address.offset) & set) == 0) return unit_.constant(node->kind, 0);
-    } else if (is_same_place(entry.address, address)) {
+    } else if (is_same_place(entry.address, address) &&
+               !is_typed_by_test(address, type_of(address.base), type_of(entry.value))) {
       if (node->type.klass != nullptr) learn(entry.value, node->type);
       return entry.value;
     }

@@ -20,6 +20,10 @@ public class MovedReads {
         Cell next;
     }
 
+    static final class Link {
+        Cell cell = SPARE;
+    }
+
     static class Other {
         long bits = -1;  // As a reference, this lies beyond any heap.
     }
@@ -44,6 +48,17 @@ public class MovedReads {
                 if (j % 8 == 0) sum += cell.next.value + i;
                 sum ^= j;
             }
+        }
+        return sum;
+    }
+
+    /** Only the test of the array tells the class of an element that has been read before. */
+    static int elementOfATestedArray(Object[] things) {
+        if (things[0] == null) return 0;
+        int sum = 0;
+        for (int i = 0; i < 40; i++) {
+            if (things instanceof Link[] links) sum += links[0].cell.value;
+            sum ^= i;
         }
         return sum;
     }
@@ -91,6 +106,8 @@ public class MovedReads {
         IntSupplier counter = countsInAStaticFinal();
         repeat("a choice under a test", i -> choiceUnderATest(i % 5 == 0 ? null : cell, i % 2 == 0));
         repeat("a read under a rare test", i -> readUnderARareTest(i % 5 == 0 ? other : cell));
+        Object[][] arrays = {new Link[] {new Link()}, {other}};
+        repeat("an element of a tested array", i -> elementOfATestedArray(arrays[i % 5 == 0 ? 1 : 0]));
         repeat("checksums of changing memory", i -> checksumsOfChangingMemory(buffer));
         repeat("a static final that is assigned late", i -> counter.getAsInt());
     }
