@@ -51,7 +51,12 @@ class Hoister : Preheader {
   }
 
  private:
-  [[nodiscard]] bool is_pinned(const Node* node) const { return std::ranges::count(pinned_, node) != 0; }
+  // A choice of objects may be a pinned one under another name, even if it was made before the loop.
+  [[nodiscard]] bool is_pinned(const Node* node) const {
+    const bool is_choice = node->op == Opcode::Select && node->kind == Kind::Reference;
+    return std::ranges::any_of(
+        pinned_, [&](const Node* pinned) { return pinned == node || (is_choice && pinned->kind == Kind::Reference); });
+  }
 
   // A test of a class is a test of its object, even if the class itself stays in the loop.
   void pin(const Node* node) {
@@ -90,8 +95,6 @@ class Hoister : Preheader {
       case Opcode::Guard: return may_guard(Reason::Hoisted) && node.site->reason != Reason::Leaves;
       case Opcode::ClassOf:
       case Opcode::ArrayLength: return is_free();
-      // Else a pinned object could be read under another name.
-      case Opcode::Select: return node.kind != Kind::Reference || is_free();
       case Opcode::Div:
       case Opcode::Rem: return node.in(1)->is_constant() && node.in(1)->value != 0;
       case Opcode::CallLeaf: return node.has(kImmutable);

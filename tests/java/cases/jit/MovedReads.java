@@ -14,6 +14,7 @@ import support.Forge;
 public class MovedReads {
     static final int CALLS = 6000;
     static final Cell SPARE = new Cell();
+    static Cell chosen;
 
     static class Cell {
         int value = 3;
@@ -30,6 +31,17 @@ public class MovedReads {
 
     /** Only the test for null makes the chosen one safe to read. */
     static int choiceUnderATest(Cell maybe, boolean which) {
+        int sum = 0;
+        for (int i = 0; i < 40; i++) {
+            if (maybe != null) sum += (which ? maybe : SPARE).value;
+            sum ^= i;
+        }
+        return sum;
+    }
+
+    /** The same choice has been made before the loop, where it may be null. */
+    static int repeatedChoice(Cell maybe, boolean which) {
+        chosen = which ? maybe : SPARE;
         int sum = 0;
         for (int i = 0; i < 40; i++) {
             if (maybe != null) sum += (which ? maybe : SPARE).value;
@@ -105,6 +117,7 @@ public class MovedReads {
         ByteBuffer buffer = ByteBuffer.allocateDirect(64);
         IntSupplier counter = countsInAStaticFinal();
         repeat("a choice under a test", i -> choiceUnderATest(i % 5 == 0 ? null : cell, i % 2 == 0));
+        repeat("a repeated choice", i -> repeatedChoice(i % 5 == 0 ? null : cell, i % 2 == 0));
         repeat("a read under a rare test", i -> readUnderARareTest(i % 5 == 0 ? other : cell));
         Object[][] arrays = {new Link[] {new Link()}, {other}};
         repeat("an element of a tested array", i -> elementOfATestedArray(arrays[i % 5 == 0 ? 1 : 0]));
