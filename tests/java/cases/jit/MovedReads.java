@@ -75,6 +75,16 @@ public class MovedReads {
         return sum;
     }
 
+    static int elementOfAChosenArray(Object[] things, Link[] spares, boolean which) {
+        if (things == null || spares == null || (which ? things : spares)[0] == null) return 0;
+        int sum = 0;
+        for (int i = 0; i < 40; i++) {
+            if (things instanceof Link[] links) sum += (which ? links : spares)[0].cell.value;
+            sum ^= i;
+        }
+        return sum;
+    }
+
     static long checksumsOfChangingMemory(ByteBuffer buffer) {
         long sum = 0;
         for (int i = 0; i < 4; i++) {
@@ -119,8 +129,11 @@ public class MovedReads {
         repeat("a choice under a test", i -> choiceUnderATest(i % 5 == 0 ? null : cell, i % 2 == 0));
         repeat("a repeated choice", i -> repeatedChoice(i % 5 == 0 ? null : cell, i % 2 == 0));
         repeat("a read under a rare test", i -> readUnderARareTest(i % 5 == 0 ? other : cell));
-        Object[][] arrays = {new Link[] {new Link()}, {other}};
-        repeat("an element of a tested array", i -> elementOfATestedArray(arrays[i % 5 == 0 ? 1 : 0]));
+        Link[] links = {new Link()};
+        Object[] others = {other};
+        repeat("an element of a tested array", i -> elementOfATestedArray(i % 5 == 0 ? others : links));
+        repeat("an element of a chosen array",
+                i -> elementOfAChosenArray(i % 5 == 0 ? others : links, links, i % 2 == 0));
         repeat("checksums of changing memory", i -> checksumsOfChangingMemory(buffer));
         repeat("a static final that is assigned late", i -> counter.getAsInt());
     }
