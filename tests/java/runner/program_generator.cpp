@@ -251,10 +251,10 @@ const Rules kCompoundStatements{
     "for (int $V = 1; $W < 15; $W++) { doubles[$W] += doubles[$W + ($I & 1)] * #D; }",
     "for (int $V : small) { @I += $W; $L}",
     // What a loop may read of an object that does not change depends on a test that stays in it.
-    "{ Box $V = (@I & 6) == 0 ? null : @B, $Wo = new Box(#I, #J); boolean $Wz = (@I & 1) == 0;"
-    "  for (int $Wi = 0; $Wi < 6; $Wi++) { if ($W != null) @I += ($Wz ? $W : $Wo).i + $W.b; $L} }",
-    "{ Object $V = things[@I & 3]; Box $Wo = new Box(#I, #J); boolean $Wz = (@I & 1) == 0;"
-    "  for (int $Wi = 0; $Wi < 6; $Wi++) { if ($W instanceof Box $Wb) @J += ($Wz ? $Wb : $Wo).orSelf().j; $L} }",
+    ("{ Box $V = (@I & 6) == 0 ? null : @B, $Wo = new Box(#I, #J); boolean $Wz = (@I & 1) == 0;"
+     "  for (int $Wi = 0; $Wi < 6; $Wi++) { if ($W != null) @I += ($Wz ? $W : $Wo).i + $W.b; $L} }"),
+    ("{ Object $V = things[@I & 3]; Box $Wo = new Box(#I, #J); boolean $Wz = (@I & 1) == 0;"
+     "  for (int $Wi = 0; $Wi < 6; $Wi++) { if ($W instanceof Box $Wb) @J += ($Wz ? $Wb : $Wo).orSelf().j; $L} }"),
     "switch ($I & 7) { case 0: $T case 1: $T break; case 2: case 3: $T break; case 5: $T default: $T}",
     "switch ($I % 50) { case -7: $T break; case 0: $T break; case 10: $T case 49: $T}",
     "try {$T} catch (ArithmeticException | ArrayIndexOutOfBoundsException $V) {$T}",
