@@ -69,6 +69,7 @@ Object* try_allocate_young(Thread& thread, const Class& type, std::size_t size) 
     retire_allocation_buffer(thread);
     thread.tlab_top = thread.tlab_end = buffer;
     thread.tlab_limit = buffer + buffer_size;
+    sizing.prepare_for_survivors();
   }
   const std::uintptr_t end = std::max(thread.tlab_top + size, thread.tlab_end + kZeroingStep);
   const std::size_t step = std::min(end, thread.tlab_limit) - thread.tlab_end;

@@ -46,14 +46,14 @@ void measure(SpaceUsage& usage, std::size_t used, std::size_t committed, std::si
 }
 
 void measure_spaces() {
-  const auto measure_space = [](SpaceUsage& usage, const Space& space) {
-    measure(usage, space.used(), space.capacity(), std::min(space.limit - space.start, sizing.max_heap()));
+  const auto measure_space = [](SpaceUsage& usage, const Space& space, std::size_t gaps = 0) {
+    measure(usage, space.used() - gaps, space.capacity(), std::min(space.limit - space.start, sizing.max_heap()));
   };
   measure_space(history.eden, spaces.eden);
   measure_space(history.survivor, spaces.from());
-  measure_space(history.old, spaces.old);
-  measure(history.total, spaces.used(), history.eden.committed + history.survivor.committed + history.old.committed,
-          sizing.max_heap());
+  measure_space(history.old, spaces.old, spaces.old_gaps);
+  measure(history.total, spaces.used() - spaces.old_gaps,
+          history.eden.committed + history.survivor.committed + history.old.committed, sizing.max_heap());
   history.total.max = sizing.max_heap();
 }
 
@@ -74,6 +74,12 @@ void record_collection(Collection kind, const char* cause, std::size_t used_befo
                              kind == Collection::Minor ? "Young" : "Full", cause, used_before / kMiB,
                              history.total.used / kMiB, history.total.committed / kMiB,
                              std::chrono::duration<double, std::milli>{pause}.count()));
+}
+
+// Gaps must never be why the heap is full. Under stress, every second compaction moves all that it can.
+std::size_t most_gaps_for(Collection kind) {
+  if (kind == Collection::LastResort || (vm_options.gc_stress != 0 && history.full.count % 2 == 0)) return 0;
+  return (sizing.max_heap() - std::min(sizing.max_heap(), spaces.used())) / 4;
 }
 
 bool try_for_a_while(Thread& thread, FunctionRef<bool()> collect_now) {
@@ -105,12 +111,13 @@ bool collect(Thread& thread, Collection kind, const char* cause) {
   if (vm_options.verify_heap) verify_heap("before a collection");
 
   if (kind == Collection::Minor) {
+    sizing.before_minor();
     const AgeTable ages = scavenge(sizing.tenuring_age());
     sizing.after_minor(ages, thread_seconds() - seconds_before);
   } else {
     mark_live_objects(SoftReferencePolicy{kind == Collection::LastResort ? 0 : sizing.free_after_last_full()});
     unload_unmarked_loaders(thread, [](const Class& type) { return is_class_marked(type); });
-    compact_heap();
+    compact_heap(most_gaps_for(kind));
     malloc_trim(0);  // Unloaded classes' arenas came from there.
     sizing.after_full(unloadable_metadata().bytes, thread_seconds() - seconds_before, kind == Collection::Requested);
   }

@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "core/vm/base/memory.hpp"
 #include "core/vm/heap/discovered_references.hpp"
+#include "core/vm/heap/filler.hpp"
 #include "core/vm/heap/live_map.hpp"
 #include "core/vm/heap/object_slots.hpp"
 #include "core/vm/heap/roots.hpp"
@@ -14,6 +16,23 @@ namespace jarhost::vm {
 namespace {
 
 constexpr std::size_t kBytesCompactedAlone = 4 * kMiB;
+
+// Turns the garbage before `end` into marked fillers, and returns their bytes.
+std::size_t keep_gaps_before(std::uintptr_t end) {
+  std::size_t kept = 0;
+  for (std::uintptr_t gap = live_map.next_unmarked(spaces.old.start, end); gap < end;) {
+    const std::size_t size = live_map.next_marked(gap, end) - gap;
+    fill_old_gap(gap, size);
+    live_map.mark_extent(encode(object_at(gap)), size, false);
+    if (size >= kMiB) {
+      const std::uintptr_t first_page = align_up(gap + kArrayDataOffset, kPageSize);
+      discard_pages(object_at(first_page), (gap + size - first_page) & ~(kPageSize - 1));
+    }
+    kept += size;
+    gap = live_map.next_unmarked(gap + size, end);
+  }
+  return kept;
+}
 
 // Not idempotent: each cell must pass through here exactly once.
 struct Forwarder {
@@ -46,7 +65,6 @@ struct Region {
 
 // Small enough to be still in the cache when it is moved. Only the old generation knows where its objects start.
 std::vector<Region> split_into_regions() {
-  constexpr std::size_t kRegionSize = 256 * kKiB;
   std::vector<Region> regions;
   std::uintptr_t start = spaces.old.start;
   for (std::uintptr_t border = start + kRegionSize; border < spaces.old.top; border += kRegionSize) {
@@ -87,7 +105,9 @@ void move_region(Region region) {
 
 // Regions are updated in any order, but moved in theirs, since each may land on those before it.
 void slide(const Forwarder& forward, bool in_parallel) {
-  const std::vector<Region> regions = split_into_regions();
+  std::vector<Region> regions = split_into_regions();
+  std::erase_if(regions,
+                [&](Region region) { return live_map.stays_below(region.start, region.end, forward.first_moving); });
   std::atomic<u32> taken = 0;
   std::atomic<u32> moved = 0;
   const auto work = [&] {
@@ -108,7 +128,8 @@ void slide(const Forwarder& forward, bool in_parallel) {
 
 }  // namespace
 
-void compact_heap() {
+void compact_heap(std::size_t most_gaps) {
+  spaces.old_gaps = keep_gaps_before(live_map.sparse_garbage_end(spaces.old, most_gaps));
   const std::array sources{&spaces.old, &spaces.from(), &spaces.eden};
   std::uintptr_t new_top = spaces.old.start;
   for (const Space* space : sources) new_top = live_map.plan(*space, new_top);

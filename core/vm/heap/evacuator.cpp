@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "core/vm/heap/discovered_references.hpp"
+#include "core/vm/heap/filler.hpp"
 #include "core/vm/heap/object_slots.hpp"
-#include "core/vm/loading/loading.hpp"
 
 namespace jarhost::vm {
 namespace {
@@ -36,15 +36,9 @@ Ref forwardee(u64 header) { return Ref{static_cast<u32>(header >> 32)}; }
   }
 }
 
-// The old generation is walked from object to object, so a gap in it must look like one.
 void give_back(Space& space, std::uintptr_t start, std::uintptr_t end) {
   const std::size_t size = end - start;
-  if (size == 0 || space.top.compare_exchange_strong(end, start) || &space != &spaces.old) return;
-  auto* filler = static_cast<Array*>(object_at(start));
-  filler->mark = 0;
-  filler->class_id = id_of(size == kObjectHeaderSize ? &object_class() : &primitive_array_class(Kind::Byte));
-  if (size != kObjectHeaderSize) filler->length = static_cast<i32>(size - kArrayDataOffset);
-  note_old_object(start, size);
+  if (size != 0 && !space.top.compare_exchange_strong(end, start) && &space == &spaces.old) fill_old_gap(start, size);
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 
 namespace jarhost::vm {
 
+inline constexpr std::size_t kRegionSize = 256 * kKiB;
+
 class LiveMap {
  public:
   bool reserve();
@@ -43,6 +45,18 @@ class LiveMap {
     add(*block, mask & ~u64{0} >> (64 - end));
   }
 
+  // For each scanned object, with the highest reference that it holds or may yet be given.
+  [[gnu::always_inline]] void note_reach(Ref holder, Ref highest) {
+    const u32 reached = region_of(highest);
+    if (reached <= region_of(holder)) return;
+    const std::atomic_ref reach{reaches_[region_of(holder)]};
+    u32 seen = reach.load(std::memory_order_relaxed);
+    while (seen < reached && !reach.compare_exchange_weak(seen, reached, std::memory_order_relaxed)) {
+    }
+  }
+  // True only if the objects that start in this range lie below `limit`, and refer to nothing from there on.
+  [[nodiscard]] bool stays_below(std::uintptr_t start, std::uintptr_t end, Ref limit) const;
+
   // The first such word from `address` on, or else `end`.
   [[nodiscard]] std::uintptr_t next_marked(std::uintptr_t address, std::uintptr_t end) const {
     return next(address, end, 0);
@@ -52,6 +66,8 @@ class LiveMap {
   }
   // The end of the stretch at the space's start that holds no garbage, give or take a block.
   [[nodiscard]] Ref dense_prefix_end(const Space& space) const;
+  // The end of the longest stretch at the space's start with at most one part in 32 of garbage, and `most` bytes.
+  [[nodiscard]] std::uintptr_t sparse_garbage_end(const Space& space, std::size_t most) const;
 
   // Plans to move the space's live words to `destination`, and returns where they will end.
   std::uintptr_t plan(const Space& space, std::uintptr_t destination);
@@ -66,6 +82,7 @@ class LiveMap {
   static constexpr std::size_t kBlockSize = 64 << kRefShift;
 
   static u32 block_of(Ref ref) { return static_cast<u32>(ref) / 64; }
+  static u32 region_of(Ref ref) { return static_cast<u32>(ref) / (kRegionSize >> kRefShift); }
   static u32 bit_of(Ref ref) { return static_cast<u32>(ref) % 64; }
   [[nodiscard]] std::uintptr_t next(std::uintptr_t address, std::uintptr_t end, u64 inversion) const {
     for (; address < end; address = (address | (kBlockSize - 1)) + 1) {
@@ -87,6 +104,7 @@ class LiveMap {
 
   u64* bits_ = nullptr;
   u32* destinations_ = nullptr;  // Of each block's first live word.
+  u32* reaches_ = nullptr;       // For each region, the highest later one that its objects refer to.
 };
 
 inline LiveMap live_map;

@@ -190,8 +190,14 @@ class Marker {
     tracer.bytes += size;
     ++tracer.count;
     map_.mark_extent(ref, size, tracer.exchange != nullptr);
+    // A Reference, for one, is still written to after this.
+    Ref highest = is_plain ? Ref::Null : Ref{~u32{0}};
     for_each_slot(
-        object, type, [&](Ref & slot) __attribute__((always_inline)) { mark(tracer, slot); });
+        object, type, [&](Ref & slot) __attribute__((always_inline)) {
+          highest = std::max(highest, slot);
+          mark(tracer, slot);
+        });
+    map_.note_reach(ref, highest);
   }
 
   // Takes up to `most` objects off the stack. Each waits in a short queue while its header is fetched from memory.

@@ -26,6 +26,7 @@ constexpr std::size_t kModestYoungSize = 60 * kMiB;
 constexpr std::size_t kLeastHeadroom = 10 * kMiB;
 constexpr std::size_t kLeastMethodAreaHeadroom = 8 * kMiB;
 constexpr std::size_t kMostSurvivorParts = 3;
+constexpr std::size_t kMuchPromoted = 16 * kMiB;
 constexpr std::size_t kSpaceAlignment = 2 * kMiB;
 
 constexpr double kLongMinorSeconds = 0.1;
@@ -38,6 +39,8 @@ std::size_t default_max_heap() {
 }
 
 std::size_t less_or_zero(std::size_t amount, std::size_t taken) { return amount - std::min(amount, taken); }
+
+std::size_t young_used() { return spaces.eden.used() + spaces.from().used(); }
 
 }  // namespace
 
@@ -77,7 +80,22 @@ void Sizing::Cost::record(double seconds) {
   last_end = now;
 }
 
+// Page faults would be most of a pause in a growing heap. This way the threads that make it grow take them.
+void Sizing::prepare_for_survivors() const {
+  if (promoted_share_ == 0) return;
+  spaces.old.prefault(static_cast<std::size_t>(promoted_share_ * static_cast<double>(young_used())));
+  spaces.to().prefault(std::min(spaces.eden.used(), spaces.to().capacity()));
+}
+
+void Sizing::before_minor() {
+  young_before_minor_ = young_used();
+  old_before_minor_ = spaces.old.used();
+}
+
 void Sizing::after_minor(const AgeTable& ages, double seconds) {
+  const std::size_t promoted = spaces.old.used() - old_before_minor_;
+  promoted_share_ =
+      promoted < kMuchPromoted ? 0 : static_cast<double>(promoted) / static_cast<double>(young_before_minor_);
   minor_cost_.record(seconds);
   if (seconds > kLongMinorSeconds) {
     // Much survives, so a larger eden would only make the pauses longer.
@@ -111,6 +129,7 @@ void Sizing::after_full(std::size_t method_area_bytes, double seconds, bool was_
   if (was_asked_for) {
     young_ = std::max(young_ / 2, least_young_);
     room_for_large_ = 0;
+    promoted_share_ = 0;
   } else {
     full_cost_.record(seconds);
   }

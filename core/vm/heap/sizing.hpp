@@ -25,6 +25,10 @@ class Sizing {
   [[nodiscard]] bool full_collection_is_due() const;
   [[nodiscard]] bool method_area_has_grown(std::size_t bytes) const { return bytes > method_area_threshold_; }
 
+  // For a thread that has taken a piece of eden.
+  void prepare_for_survivors() const;
+
+  void before_minor();
   // `seconds` is the collection's processor time.
   void after_minor(const AgeTable& ages, double seconds);
   void after_full(std::size_t method_area_bytes, double seconds, bool was_asked_for);
@@ -56,6 +60,9 @@ class Sizing {
   std::size_t live_ = 0;
   std::size_t old_threshold_ = 0;
   std::size_t method_area_threshold_ = 0;
+  std::size_t young_before_minor_ = 0;
+  std::size_t old_before_minor_ = 0;
+  double promoted_share_ = 0;  // Of the young generation, by the last minor collection; 0 if that was little.
   unsigned tenuring_age_ = kMaxAge;
   Cost minor_cost_;
   Cost full_cost_;

@@ -13,6 +13,7 @@ namespace {
 
 // As a class id this lies outside all mapped memory, so the use of a stale pointer fails at once.
 constexpr int kPoisonByte = 0x0b;
+constexpr std::size_t kHugePageSize = 2 * kMiB;
 
 // Huge pages save faults and TLB misses, but round the resident size up, so a small heap does without them.
 void prefer_huge_pages(const Space& space, std::size_t beyond) {
@@ -41,6 +42,17 @@ void Space::zero(std::uintptr_t first, std::size_t size) const {
   if (first < untouched) std::memset(reinterpret_cast<void*>(first), 0, std::min(size, untouched - first));
 }
 
+void Space::prefault(std::size_t size) {
+  const std::uintptr_t first_free = top.load(std::memory_order_relaxed);
+  std::uintptr_t done = prefaulted.load(std::memory_order_relaxed);
+  const std::uintptr_t first = std::max({done, untouched, first_free}) & ~(kHugePageSize - 1);
+  // One page at a time, since the world cannot stop meanwhile.
+  const std::uintptr_t next = first + kHugePageSize;
+  if (next <= std::min(first_free + size, limit) && prefaulted.compare_exchange_strong(done, next)) {
+    madvise(object_at(first), kHugePageSize, MADV_POPULATE_WRITE);
+  }
+}
+
 void Space::cut_to(std::uintptr_t new_top) {
   const std::uintptr_t old_top = top.exchange(new_top, std::memory_order_relaxed);
   untouched = std::max({untouched, old_top, new_top});
@@ -50,6 +62,7 @@ void Space::cut_to(std::uintptr_t new_top) {
 }
 
 void Space::release_from(std::uintptr_t first) {
+  untouched = std::max(untouched, prefaulted.exchange(0));
   first = align_up(std::max(first, top.load(std::memory_order_relaxed)), kPageSize);
   if (first >= untouched) return;
   discard_pages(object_at(first), align_up(untouched, kPageSize) - first);

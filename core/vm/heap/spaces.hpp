@@ -24,6 +24,7 @@ struct Space {
   std::uintptr_t end = 0;        // Of the part in use for now.
   std::uintptr_t limit = 0;      // Of its addresses.
   std::uintptr_t untouched = 0;  // From here on, or from `top` if that is higher, memory is zero and not resident.
+  std::atomic<std::uintptr_t> prefaulted = 0;  // Or resident up to here, since memory was last given back.
 
   void reserve(std::uintptr_t first, std::size_t size);
   [[nodiscard]] std::size_t used() const { return top.load(std::memory_order_relaxed) - start; }
@@ -33,6 +34,8 @@ struct Space {
   // Takes between `least` and `size` bytes, and says in `size` how many. 0 if there is no room.
   std::uintptr_t take(std::size_t least, std::size_t& size);
   void zero(std::uintptr_t first, std::size_t size) const;
+  // Takes a step towards making the `size` bytes after `top` resident. Any thread may, between collections.
+  void prefault(std::size_t size);
   // Forgets the objects from `new_top` on.
   void cut_to(std::uintptr_t new_top);
   // Gives back the memory of the free part, from `first` on.
@@ -45,6 +48,7 @@ struct Spaces {
   Space survivors[2];
   unsigned occupied = 0;
   Ref first_young = Ref::Null;
+  std::size_t old_gaps = 0;  // The bytes that the last compaction left between objects.
   // For each card of the old generation, the object that covers its first byte.
   Ref* covering_objects = nullptr;
 
