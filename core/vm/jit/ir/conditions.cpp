@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/vm/jit/ir/emitter.hpp"
+#include "core/vm/jit/ir/order.hpp"
 
 namespace jarhost::vm::jit {
 
@@ -84,6 +85,14 @@ u8 outcomes_of_class(const Condition& condition, const Type& object) {
 bool has_no_subtypes(const Class& type) {
   if (type.is_array()) return type.component->is_primitive() || has_no_subtypes(*type.component);
   return type.is(kAccFinal);
+}
+
+Type type_at_end(const Block& block, const Node& node) {
+  int patience = kFactsSearched;
+  for (const Fact* fact = node.facts; fact != nullptr && --patience != 0; fact = fact->next) {
+    if (fact->other == nullptr && dominates(fact->block, &block)) return fact->type;
+  }
+  return node.type;
 }
 
 Type Emitter::type_of(const Node* node) const {

@@ -161,5 +161,7 @@ inline Class* class_constant_of(const Node* node) {
 // Whether all its instances are of that very class.
 bool has_no_subtypes(const Class& type);
 Type range_of(Kind kind);
+// What the last Emitter knew of a value by the end of a block.
+Type type_at_end(const Block& block, const Node& node);
 
 }  // namespace jarhost::vm::jit

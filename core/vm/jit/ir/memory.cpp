@@ -31,17 +31,6 @@ bool may_be_same_place(const Address& a, const Address& b) {
   return a.index != b.index || a.offset == b.offset;
 }
 
-// Whether only a test of its array tells an element's class. It is then read again: nothing would tie the reads through
-// an earlier value to that test, and they might leave a loop without it.
-bool is_typed_by_test(const Node& load, const Type& array, const Type& value) {
-  if (!load.has(kElement) || load.kind != Kind::Reference) return false;
-  const auto component_of = [](const Type& type) { return type.klass == nullptr ? nullptr : type.klass->component; };
-  const Class* wanted = load.type.klass != nullptr ? load.type.klass : component_of(array);
-  if (wanted == nullptr || wanted->super == nullptr || wanted->is_interface()) return false;
-  const auto is_wanted = [&](const Class* type) { return type != nullptr && type->is_subtype_of(*wanted); };
-  return !is_wanted(value.klass) && !is_wanted(component_of(load.in(0)->type));
-}
-
 }  // namespace
 
 Address Address::of(const Node& access) {
@@ -151,8 +140,7 @@ Node* Emitter::add_load(Node* node) {
     if (entry.address.base != address.base) continue;
     if (entry.value == nullptr) {
       if ((static_cast<AliasSet>(entry.address.offset) & set) == 0) return unit_.constant(node->kind, 0);
-    } else if (is_same_place(entry.address, address) &&
-               !is_typed_by_test(*node, type_of(address.base), type_of(entry.value))) {
+    } else if (is_same_place(entry.address, address)) {
       if (node->type.klass != nullptr) learn(entry.value, node->type);
       return entry.value;
     }

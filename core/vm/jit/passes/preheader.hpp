@@ -28,6 +28,11 @@ class Preheader {
     guard.state = state_;
     guard.site = unit_.zone.make<Site>(state_->code, state_->pc, reason);
   }
+  void require(Cond cond, Node* a, Node* b, Reason reason) {
+    Node* guard = emit(Opcode::Guard, Kind::Void, {a, b});
+    guard->cond = cond;
+    rebase_guard(*guard, reason);
+  }
 
   Compilation& unit_;
   const Loop& loop_;

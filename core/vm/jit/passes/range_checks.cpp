@@ -28,11 +28,7 @@ class RangeChecks : Preheader {
  private:
   Node* widen(Node* value) { return emit(Opcode::Convert, Kind::Long, {value}); }
   Node* plus(Node* a, i64 b) { return emit(Opcode::Add, Kind::Long, {a, unit_.constant(Kind::Long, b)}); }
-  void require(Cond cond, Node* a, Node* b) {
-    Node* guard = emit(Opcode::Guard, Kind::Void, {a, b});
-    guard->cond = cond;
-    rebase_guard(*guard, Reason::Predicate);
-  }
+  void require(Cond cond, Node* a, Node* b) { Preheader::require(cond, a, b, Reason::Predicate); }
 
   // index = phi + the terms, if it has that form.
   bool split_index(Node* index, const Node* phi, std::vector<Node*>& terms) const {

@@ -25,7 +25,11 @@ public class MovedReads {
         Cell cell = SPARE;
     }
 
-    static class Other {
+    interface Marked {}
+
+    static class MarkedCell extends Cell implements Marked {}
+
+    static class Other implements Marked {
         long bits = -1;  // As a reference, this lies beyond any heap.
     }
 
@@ -85,6 +89,28 @@ public class MovedReads {
         return sum;
     }
 
+    /** What is known of the array already does not give way to what the test shows. */
+    static int elementOfATwiceTestedArray(Object thing) {
+        if (thing == null || Marked[].class.cast(thing)[0] == null) return 0;
+        int sum = 0;
+        for (int i = 0; i < 40; i++) {
+            if (Cell[].class.isInstance(thing)) sum += ((Cell[]) thing)[0].next.value;
+            sum ^= i;
+        }
+        return sum;
+    }
+
+    /** The class of the choice is read before the loop, and has a component only behind the test. */
+    static int storeInAChosenArray(Object thing, Object[] spares, boolean which, Object value) {
+        if (thing == null || spares == null || value == null) return 0;
+        int sum = (which ? thing : spares).getClass() == Other.class ? 1 : 0;
+        for (int i = 0; i < 40; i++) {
+            if (Object[].class.isInstance(thing)) (which ? (Object[]) thing : spares)[i & 1] = value;
+            sum ^= i;
+        }
+        return sum;
+    }
+
     static long checksumsOfChangingMemory(ByteBuffer buffer) {
         long sum = 0;
         for (int i = 0; i < 4; i++) {
@@ -134,6 +160,13 @@ public class MovedReads {
         repeat("an element of a tested array", i -> elementOfATestedArray(i % 5 == 0 ? others : links));
         repeat("an element of a chosen array",
                 i -> elementOfAChosenArray(i % 5 == 0 ? others : links, links, i % 2 == 0));
+        MarkedCell[] cells = {new MarkedCell(), null};
+        cells[0].next = cell;
+        Marked[] marked = {other};
+        repeat("an element of a twice tested array", i -> elementOfATwiceTestedArray(i % 5 == 0 ? marked : cells));
+        Cell[] spares = new Cell[2];
+        repeat("a store in a chosen array",
+                i -> storeInAChosenArray(i % 5 == 0 ? other : cells, spares, i % 2 == 0, cells[0]));
         repeat("checksums of changing memory", i -> checksumsOfChangingMemory(buffer));
         repeat("a static final that is assigned late", i -> counter.getAsInt());
     }
