@@ -26,6 +26,8 @@ struct LimitOverrides {
   std::optional<std::chrono::milliseconds> timeout;
   std::optional<std::uint64_t> memory_bytes;
   std::optional<std::uint32_t> threads;
+
+  bool operator==(const LimitOverrides&) const = default;
 };
 
 struct JvmOptions {

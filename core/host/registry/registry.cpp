@@ -18,10 +18,14 @@ std::string no_providers_in(const OpenBundle& opened) {
                      opened.archives.front()->label(), kHandlerService, kBootService);
 }
 
-Record new_record(const std::string& name) {
-  Record record;
-  record.name = name;
-  return record;
+UnloadReport nothing_to_unload(const Record& record) {
+  UnloadReport report;
+  report.plugin = record.name;
+  report.version = record.versions.empty() ? record.last_number : record.versions.front().number;
+  report.reason = "unload";
+  report.time = std::chrono::system_clock::now();
+  report.outcome = UnloadOutcome::Freed;
+  return report;
 }
 
 }  // namespace
@@ -45,6 +49,10 @@ Registry::Registry(Surroundings surroundings)
   store_.keep_all(true);  // If the state cannot be read, no jar of it may be lost.
   database_.emplace(around_.workspace.folder() + "/state.db");
   for (Record& record : database_->read_all(store_)) {
+    if (record.versions.empty()) {
+      withdrawn_[record.name].record = record;
+      continue;
+    }
     Plugin& plugin = plugins_[record.name];
     plugin.record = std::move(record);
     plugin.problem = "the host is still starting its plugins";
@@ -113,7 +121,7 @@ bool Registry::load(const JarFile& file) {
   const Turn turn(*this, file.name);
   const std::optional<Record> installed = record_if_installed(file.name);
   if (!installed) {
-    install_file(file, new_record(file.name), Providers::Optional);
+    install_file(file, record_to_install(file.name), Providers::Optional);
     return true;
   }
   const bool unchanged = !file.uploaded && installed->file == file.origin && file_stamp(file.path) == installed->stamp;
@@ -129,7 +137,7 @@ bool Registry::load(const JarFile& file) {
 Deployment Registry::deploy(const JarFile& file) {
   const Turn turn(*this, file.name);
   const std::optional<Record> installed = record_if_installed(file.name);
-  install_file(file, installed.value_or(new_record(file.name)), Providers::Required);
+  install_file(file, installed ? *installed : record_to_install(file.name), Providers::Required);
   return {!installed, info(file.name)};
 }
 
@@ -137,9 +145,12 @@ void Registry::follow(const JarFile& file) {
   const Turn turn(*this, file.name);
   if (std::optional<Record> installed = record_if_installed(file.name)) {
     take_changed_file(file, std::move(*installed));
-  } else {
-    install_file(file, new_record(file.name), Providers::Optional);
+    return;
   }
+  Record record = record_to_install(file.name);
+  const OpenBundle opened = read_jar(file, record);
+  if (!record.is_current(opened.bundle)) record.add_version(opened, false);
+  install(std::move(record), opened, "swap", Providers::Optional);
 }
 
 PluginInfo Registry::rollback(std::string_view name) {
@@ -162,6 +173,7 @@ PluginInfo Registry::configure(std::string_view name, const Reconfiguration& cha
 }
 
 UnloadReport Registry::unload(std::string_view given_name, Confirm confirm) {
+  if (const std::optional<Record> forgotten = forget_withdrawn(given_name)) return nothing_to_unload(*forgotten);
   Plugin leaving;
   {
     const std::string name = record_of(given_name).name;
@@ -172,17 +184,12 @@ UnloadReport Registry::unload(std::string_view given_name, Confirm confirm) {
     leaving = std::move(plugins_.extract(name).mapped());
   }
   if (leaving.instance) return around_.unloader.unload(std::move(leaving.instance), "unload", confirm);
-  UnloadReport report;  // Nothing of it was loaded.
-  report.plugin = leaving.record.name;
-  report.version = leaving.record.versions.front().number;
-  report.reason = "unload";
-  report.time = std::chrono::system_clock::now();
-  report.outcome = UnloadOutcome::Freed;
-  return report;
+  return nothing_to_unload(leaving.record);
 }
 
 JarReport Registry::check(const JarFile& file) {
-  Record record = new_record(file.name);
+  Record record;
+  record.name = file.name;
   const OpenBundle opened = read_jar(file, record);
   record.add_version(opened, false);
   const Instance instance(spec_for(record), opened);
@@ -210,7 +217,7 @@ void Registry::install_file(const JarFile& file, Record record, Providers provid
 // A file that was only touched or copied again leaves the running version alone.
 void Registry::take_changed_file(const JarFile& file, Record record) {
   const OpenBundle opened = read_jar(file, record);
-  if (!opened.bundle.same_content(record.versions.front().bundle)) {
+  if (!record.is_current(opened.bundle)) {
     record.add_version(opened, false);
     install(std::move(record), opened, "swap", Providers::Optional);
     return;
@@ -272,6 +279,7 @@ void Registry::take_over(Record record, const std::shared_ptr<Instance>& instanc
   std::shared_ptr<Instance> leaving;
   {
     const std::lock_guard lock(mutex_);
+    withdrawn_.erase(record.name);
     Plugin& plugin = plugins_[record.name];
     std::swap(plugin.record, record);  // The old one is released outside the lock.
     leaving = plugin.retire_instance();

@@ -40,6 +40,9 @@ class Registry {
   Deployment deploy(const JarFile& file);
   // For the watcher: loads the file, or swaps it in if its content is new.
   void follow(const JarFile& file);
+  // For the watcher: unloads the plugin if it came from this file, but keeps its record for the name's return.
+  bool withdraw(const std::string& name, const std::string& path);
+  void drop_withdrawn_versions();  // Those that have waited long enough.
   PluginInfo rollback(std::string_view name);
   PluginInfo configure(std::string_view name, const Reconfiguration& change);
   UnloadReport unload(std::string_view name, Confirm confirm);
@@ -58,6 +61,10 @@ class Registry {
  private:
   class Turn;
   enum class Providers { Required, Optional };
+  struct Withdrawn {
+    Record record;  // Stored without its versions.
+    Clock::time_point since;
+  };
 
   [[nodiscard]] const Plugin& find(std::unique_lock<std::mutex>& lock, std::string_view name) const;
   [[nodiscard]] Record record_of(std::string_view name) const;
@@ -78,12 +85,17 @@ class Registry {
   void on_broken(const std::string& name, LoadId id, const std::string& why);
   void restart(const std::string& name);
 
+  // withdrawal.cpp
+  [[nodiscard]] Record record_to_install(const std::string& name) const;  // Of a name that is not installed.
+  std::optional<Record> forget_withdrawn(std::string_view name);
+
   Surroundings around_;
   Store store_;
   std::optional<Database> database_;
 
   mutable std::mutex mutex_;
   std::map<std::string, Plugin, std::less<>> plugins_;
+  std::map<std::string, Withdrawn, std::less<>> withdrawn_;
   std::set<std::string, std::less<>> changing_;
   std::condition_variable turn_ended_;
   bool stopping_ = false;

@@ -16,7 +16,10 @@ Watcher::Watcher(const RootFolder& root, Registry& registry) : root_(root), regi
   }
   look(true);
   background_.run([this] {
-    while (background_.pause(kLookInterval)) look(false);
+    while (background_.pause(kLookInterval)) {
+      look(false);
+      registry_.drop_withdrawn_versions();
+    }
   });
 }
 
@@ -43,9 +46,8 @@ void Watcher::act(const std::string& path, bool present) {
     const std::string name = plugin_name(file_name_of(path));
     if (present) {
       registry_.follow({name, path, path, false, true});
-    } else if (const auto origins = registry_.origins(); origins.contains(name) && origins.at(name).file == path) {
-      registry_.unload(name, Confirm::Later);
-      log(Level::Info, "unloaded plugin '{}', because {} is gone", name, path);
+    } else if (registry_.withdraw(name, path)) {
+      log(Level::Info, "unloaded plugin '{}', because {} is gone; its settings wait for its return", name, path);
     }
   } catch (const Error& error) {
     log(Level::Warn, "leaving {} until it changes again: {}", path, error.what());

@@ -29,6 +29,9 @@ struct Record {
   LimitOverrides limits;
   bool set_aside = false;
 
+  [[nodiscard]] bool is_current(const Bundle& bundle) const {
+    return !versions.empty() && bundle.same_content(versions.front().bundle);
+  }
   void add_version(const OpenBundle& opened, bool uploaded);
   void reconfigure(const Reconfiguration& change);  // Throws if the change is not sound.
 };

@@ -103,6 +103,46 @@ TEST_F(Swaps, WatchFollowsTheRootButNeverAHalfCopiedJar) {
   EXPECT_EQ(ask("uploaded", "version"), "v1");
 }
 
+TEST_F(Swaps, AWatchedJarThatComesBackHasItsSettingsAndVersions) {
+  const auto take_away = [this] {
+    fs::remove(server.root() / "probe.jar");
+    return eventually([this] { return server.get("/plugins").body == "{}"; });
+  };
+  const auto bring = [this](const std::string& version) {
+    put("probe.jar", Jar::probe(version).bytes());
+    return comes_to_answer(version);
+  };
+  start({"--watch"});
+  ASSERT_TRUE(bring("v1"));
+  ASSERT_THAT(configure("probe", {{"settings", {{"colour", "red"}}}, {"limits", {{"threads", 7}}}}), Answers(200));
+  ASSERT_TRUE(take_away() && bring("v2"));
+  ASSERT_TRUE(take_away() && bring("v2"));
+  EXPECT_EQ(ask("probe", "config"), "{colour=red}");
+  ASSERT_THAT(rollback(), Answers(200));
+  EXPECT_EQ(ask("probe", "version"), "v1");
+
+  // As when a volume is mounted only after the host has started.
+  server.kill();
+  fs::remove(server.root() / "probe.jar");
+  for (int round = 0; round < 2; ++round) {
+    start({"--watch"});
+    EXPECT_EQ(server.get("/plugins").body, "{}");
+    server.kill();
+  }
+  start({"--watch"});
+  EXPECT_EQ(files_in(server.root() / ".jarhost/jars"), 0);
+  ASSERT_TRUE(bring("v3"));
+  EXPECT_EQ(ask("probe", "config"), "{colour=red}");
+  EXPECT_EQ(plugin("probe")["limits"]["threads"], 7);
+
+  ASSERT_TRUE(take_away());
+  EXPECT_EQ(unload_report("probe")["outcome"], "freed");
+  server.kill();
+  start({"--watch"});
+  ASSERT_TRUE(bring("v4"));
+  EXPECT_EQ(ask("probe", "config"), "{}");
+}
+
 TEST_F(Swaps, WatchFollowsAVolumeThatChangesBySwappingALink) {
   put("..1/probe.jar", Jar::probe("v1").bytes());
   put("..2/probe.jar", Jar::probe("v2").bytes());
