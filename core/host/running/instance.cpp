@@ -41,9 +41,14 @@ Instance::Provider& Instance::add_provider(const std::string& name) {
   return provider;
 }
 
-void Instance::load(Provider& provider) const {
-  std::call_once(provider.loaded,
-                 [&] { provider.type = Global(load_provider(java_loader_, provider.name, kBootService)); });
+// Loading may throw or take long, so calls that race each load the class, and the first to finish keeps it.
+void Instance::load(Provider& provider) {
+  if (provider.loaded) return;
+  Global type(load_provider(java_loader_, provider.name, kBootService));
+  const std::lock_guard lock(mutex_);
+  if (provider.loaded) return;
+  provider.type = std::move(type);
+  provider.loaded = true;
 }
 
 std::string Instance::title() const {

@@ -43,12 +43,12 @@ class Instance {
   // A BootSpi provider. Finding its constructor initialises it, so that waits for the first call.
   struct Provider {
     std::string name;
-    std::once_flag loaded;
-    Global type;
+    std::atomic<bool> loaded = false;
+    Global type;  // Once it is loaded.
     std::atomic<jmethodID> constructor = nullptr;
   };
   [[nodiscard]] const std::vector<std::unique_ptr<Provider>>& providers() const { return providers_; }
-  void load(Provider& provider) const;
+  void load(Provider& provider);
   [[nodiscard]] const std::vector<std::string>& own_providers() const { return own_providers_; }
   [[nodiscard]] const std::string& handler_name() const { return handler_name_; }
   [[nodiscard]] Ref handler_class() const { return handler_class_.ref(); }

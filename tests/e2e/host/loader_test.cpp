@@ -61,6 +61,17 @@ TEST_F(Loaders, TheHostsProvidersComeFirstAndNoneTwice) {
   EXPECT_EQ(ask("both", "services"), "[cases.Hello, fixtures.Counting]");
 }
 
+TEST_F(Loaders, AMissingProviderOfTheHostsFailsEachCallAlike) {
+  host_library.add(kBootServices, "hostpath.Missing\n");
+  start();
+  const auto names_it = [](const Reply& reply) {
+    return reply.status == 422 && reply.body.find("hostpath.Missing") != std::string::npos;
+  };
+  Traffic traffic(server.port(), "/classpathLoad", names_it, 4);
+  EXPECT_TRUE(eventually([&] { return traffic.calls() >= 20; }));
+  EXPECT_EQ(traffic.finish(), "");
+}
+
 TEST_F(Loaders, AJarWithoutProvidersLoadsButCannotBeCalledOrDeployed) {
   start();
   EXPECT_THAT(server.deploy("library", Jar::library('1').bytes()), Answers(422, "no providers"));
