@@ -6,6 +6,18 @@
 #include "core/host/unloading/object_walk.hpp"
 
 namespace jarhost::host {
+namespace {
+
+// The JDK's hidden classes, such as a method handle's code, go when nothing refers to them. Their statics repeat their
+// class data, which the walk meets if something does.
+bool has_lasting_statics(Ref type, LoadId plugin) {
+  const Frame frame;
+  const LoadId owner = owner_of_class(type);
+  if (owner != kNoPlugin) return owner != plugin && log_of(owner);  // Not if it is itself unloaded.
+  return loader_of(type) || type.call_number("isHidden", "()Z") == 0;
+}
+
+}  // namespace
 
 std::vector<std::vector<std::string>> chains_to(LoadId plugin) {
   constexpr std::size_t kMostChains = 8;
@@ -27,9 +39,7 @@ std::vector<std::vector<std::string>> chains_to(LoadId plugin) {
     }
   }
   for (const Ref type : loaded_classes()) {
-    // The statics of a plugin that is itself unloaded are no roots.
-    const LoadId owner = owner_of_class(type);
-    if (owner == kNoPlugin || (owner != plugin && log_of(owner))) walk.add_statics(type);
+    if (has_lasting_statics(type, plugin)) walk.add_statics(type);
   }
   const bool complete = walk.run(kBudget, [&](const ObjectWalk::Edge& edge) {
     if (chains.size() == kMostChains) return ObjectWalk::Next::Stop;

@@ -83,6 +83,15 @@ TEST_F(Unloads, ChainsNameWhatStillHeldThePluginOnRequest) {
   }
 }
 
+TEST_F(Unloads, TheHiddenClassesOfMethodHandlesAreNoRoots) {
+  start();
+  deploy("held", Jar::boot("cases.HotMethodHandle").add_provider("cases.HeldByHostClassPath"));
+  ASSERT_THAT(execute("held"), Answers(200));
+  const Json chains = unload_report("held", true)["chains"];
+  ASSERT_EQ(chains.size(), 1) << chains;
+  EXPECT_EQ(chains[0][0], "static hostpath.Shared.LISTENERS");
+}
+
 TEST_F(Unloads, StackedWrappersLeaveInEitherOrder) {
   start();
   deploy("printer", Jar::probe());
