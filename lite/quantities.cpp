@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "core/host/support/text.hpp"
 
 namespace jarhost::lite {
@@ -12,13 +14,20 @@ constexpr std::uint64_t kMostBytes = 1ULL << 50;
 
 CLI::Validator quantity(std::map<std::string, std::uint64_t> units, const std::string& example, std::uint64_t least,
                         std::uint64_t most, const std::string& range) {
-  const CLI::AsNumberWithUnit convert(std::move(units), CLI::AsNumberWithUnit::UNIT_REQUIRED);
-  const auto validate = [=](std::string& text) -> std::string {
-    const std::string typed = text;
-    if (text != "0" && (text.starts_with('-') || !convert(text).empty())) {
+  // CLI11's own reader would take "010s" for octal, and "m" for "1m".
+  const auto validate = [=, units = std::move(units)](std::string& text) -> std::string {
+    const std::string_view typed = host::trimmed(text);
+    std::uint64_t count = 0;
+    const auto [rest, error] = std::from_chars(typed.begin(), typed.end(), count);
+    const auto unit = typed == "0" ? units.begin() : units.find(host::lower_case(host::trimmed({rest, typed.end()})));
+    if (error == std::errc::invalid_argument || unit == units.end()) {
       return fmt::format("\"{}\" is not a whole number with a unit, such as {}", typed, example);
     }
-    return CLI::Range(least, most)(text).empty() ? "" : fmt::format("{} is out of range: it takes {}", typed, range);
+    if (error != std::errc{} || count > most / unit->second || count * unit->second < least) {
+      return fmt::format("{} is out of range: it takes {}", typed, range);
+    }
+    text = std::to_string(count * unit->second);
+    return "";
   };
   return {validate, ""};
 }

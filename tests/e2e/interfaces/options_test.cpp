@@ -9,9 +9,9 @@ TEST(Options, CommandLineBeatsEnvironmentBeatsFile) {
   Server server;
   const std::string file = write_file(server.home() / "jarhost.toml",
                                       "\xEF\xBB\xBF# saved on Windows\r\ntimeout = \"1s\"\r\nplugin_threads = 1\r\n"
-                                      "plugin-memory = '48m' # a comment\r\nephemeral = true\r\nwatch = false\r\n"
+                                      "plugin-memory = '48 MB' # a comment\r\nephemeral = true\r\nwatch = false\r\n"
                                       "jvm-options = [\r\n  \"-Da=1, 2\",\r\n  \"-Db=3\",\r\n]\r\n");
-  start_with_probe(server, {"--config", file, "--timeout", "2m"},
+  start_with_probe(server, {"--config", file, "--timeout", "0120s"},
                    {{"JARHOST_TIMEOUT", "2s"}, {"JARHOST_PLUGIN_THREADS", "9"}});
   EXPECT_EQ(server.get("/api/v1/plugins/probe").json()["limits"],
             (Json{{"timeoutMs", 120'000}, {"threads", 9}, {"memoryBytes", 48 << 20}}));
@@ -27,7 +27,8 @@ TEST(Options, BadOnesAreNamed) {
     arguments.insert(arguments.begin(), {"serve", "--port", "0"});
     EXPECT_THAT(run(server.command(arguments, environment)), Exits(2, "", cause));
   };
-  expect_usage({"--timeout", "30"}, "unit");
+  for (const char* time : {"30", "1.5s", "s", "2 weeks"}) expect_usage({"--timeout", time}, "a unit, such as 500ms");
+  expect_usage({"--timeout", "99999999999999999999h"}, "out of range");
   expect_usage({"--timeout", "0s"}, "--timeout");
   expect_usage({"--plugin-memory", "-5m"}, "--plugin-memory");
   expect_usage({"--plugin-memory", "256b"}, "1 MiB to");
