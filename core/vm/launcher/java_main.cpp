@@ -1,5 +1,6 @@
 // `jarhost java`: the JDK's own launcher library reads the command line, and is told to use this VM.
 #include <jni.h>
+#include <algorithm>
 #include <cstdio>
 #include <span>
 #include <vector>
@@ -37,6 +38,22 @@ std::vector<char*> expand_launcher_arguments(std::span<char*> given) {
   return arguments;
 }
 
+// The launcher takes the last choice of a JVM, so a script's `-server` would load HotSpot beside this one.
+void drop_choices_of_jvm(std::vector<char*>& arguments) {
+  const auto is_among = [](std::string_view argument, std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, argument) != 0;
+  };
+  // It looks as far as the first word that is neither an option nor an option's value, as a main module is.
+  const int main = jdk_function<int()>("jli", "JLI_GetAppArgIndex")() - 2;  // It counts `java` and the main class.
+  auto end = main >= 0 ? arguments.begin() + main : arguments.end();
+  if (main > 0 && is_among(end[-1], {"-m", "--module"})) ++end;
+  end = std::find_if(end, arguments.end(), [](const char* argument) { return *argument != '-'; });
+  const auto is_choice = [&](const char* argument) {
+    return is_among(argument, {"-server", "-client", "-minimal", "-zero", "-dcevm"});
+  };
+  arguments.erase(std::remove_if(arguments.begin(), end, is_choice), end);
+}
+
 // When another JVM's folder leads the library path, the launcher would start this process afresh as plain `java`.
 void lead_library_path(const std::string& folder) {
   const char* variable = std::getenv("LD_LIBRARY_PATH");
@@ -65,6 +82,7 @@ extern "C" JNIEXPORT int jarhost_java_main(const char* java_home, int argc, char
   std::string program = "java";
   std::string this_vm = "-XXaltjvm=" + folder;
   std::vector<char*> arguments = expand_launcher_arguments({argv, static_cast<std::size_t>(argc)});
+  drop_choices_of_jvm(arguments);
   arguments.insert(arguments.begin(), {program.data(), this_vm.data()});
   const int count = static_cast<int>(arguments.size());
   arguments.push_back(nullptr);
