@@ -67,6 +67,11 @@ Store::Store(std::string folder, bool durable) : folder_(std::move(folder)), dur
 ScratchFile Store::new_partial_file() { return ScratchFile(fmt::format("{}/{}.partial", folder_, ++partial_files_)); }
 
 Store::Added Store::add(const std::string& path, const std::string& label) {
+  if (!is_folder(folder_)) {
+    fail(ErrorKind::Internal,
+         "the host's own folder {} has been removed; restart the host, with a --state that nothing cleans or replaces",
+         folder_);
+  }
   ScratchFile copy = new_partial_file();
   const Copied copied = copy_and_hash(path, copy.path(), label);
   Added added;

@@ -122,6 +122,12 @@ TEST_F(State, AFullDiskIsAClearErrorAndLosesNothing) {
   EXPECT_THAT(execute("small"), Answers(200));
 }
 
+TEST_F(State, ARemovedStateFolderIsNamed) {
+  start({});
+  std::filesystem::remove_all(server.root() / ".jarhost");
+  EXPECT_THAT(load("late", Jar::boot().bytes()), Answers(500, "has been removed; restart the host, with a --state"));
+}
+
 TEST_F(State, ABrokenPluginDoesNotStopTheRest) {
   start({});
   deploy("a-fails", Jar::probe("throws-if-told"));
