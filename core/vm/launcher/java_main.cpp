@@ -48,8 +48,9 @@ void drop_choices_of_jvm(std::vector<char*>& arguments) {
   auto end = main >= 0 ? arguments.begin() + main : arguments.end();
   if (main > 0 && is_among(end[-1], {"-m", "--module"})) ++end;
   end = std::find_if(end, arguments.end(), [](const char* argument) { return *argument != '-'; });
-  const auto is_choice = [&](const char* argument) {
-    return is_among(argument, {"-server", "-client", "-minimal", "-zero", "-dcevm"});
+  const auto is_choice = [&](std::string_view argument) {
+    return argument.starts_with("-XXaltjvm=") ||
+           is_among(argument, {"-server", "-client", "-minimal", "-zero", "-dcevm"});
   };
   arguments.erase(std::remove_if(arguments.begin(), end, is_choice), end);
 }

@@ -141,7 +141,7 @@ TEST(Cli, JavaHandsItsArgumentsToTheBuiltinJvm) {
   if (jvm_under_test() != "builtin") GTEST_SKIP() << "`jarhost java` has only the one JVM";
   const Server server;
   EXPECT_THAT(server.cli({"java", "-version"}), Exits(0, "", "jarhost"));
-  EXPECT_THAT(server.cli({"java", "-server", "-version"}), Exits(0, "", "jarhost"));
+  EXPECT_THAT(server.cli({"java", "-server", "-XXaltjvm=zero", "-version"}), Exits(0, "", "jarhost"));
   const std::string source = write_file(
       server.home() / "Echo.java", "class Echo { public static void main(String[] a) { System.out.print(a[0]); } }");
   EXPECT_THAT(server.cli({"java", "-cp", ".", "-client", source, "-server"}), Exits(0, "-server"));
