@@ -167,7 +167,7 @@ class CommandLine {
       roll_back(remote_, name_);
     }))->required();
 
-    CLI::App& rm = add_remote("rm", "Unload a plugin, and report what that freed",
+    CLI::App& rm = add_remote("rm", "Unload a plugin, and forget its versions and settings",
                               [this] { remove_plugin(remote_, name_, chains_); });
     add_name(rm)->required();
     CLI::App& unloads =
