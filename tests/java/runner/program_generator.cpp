@@ -10,8 +10,9 @@ namespace jarhost::e2e {
 namespace {
 
 // A grammar. In a rule, $X is an expression of type X, @X a variable of it, and #X a leaf; the types are I, J, F, D,
-// Z, B for Box, S for Shape and O for Object. $T is a run of statements, $L the same within a loop, $K an index, $M a
-// call of an earlier method, and $V a name that is fresh for this rule, which $W repeats.
+// Z, B for Box, S for Shape, O for Object, A for int[] and Q for Class. $T is a run of statements, $L the same within a
+// loop, $K an index, $M a call of an earlier method, $P an operator, and $V a name that is fresh for this rule, which
+// $W repeats. $N is $L with that name as the loop's counter, and $C is the counter of one of the loops around.
 using Rules = std::vector<std::string_view>;
 
 const Rules kIntLeaves{"@I",
@@ -20,6 +21,8 @@ const Rules kIntLeaves{"@I",
                        "@I",
                        "@I",
                        "@I",
+                       "$C",
+                       "$C",
                        "0",
                        "1",
                        "(-1)",
@@ -55,7 +58,9 @@ const Rules kLongLeaves{"@J",
                         "Long.MAX_VALUE"};
 const Rules kFloatLeaves{"@F", "@F", "@F", "@F", "0f", "(-0f)", "1f", "2.5f", "1e30f", "Float.NaN"};
 const Rules kDoubleLeaves{"@D", "@D", "@D", "@D", "@D", "0.0", "(-0.0)", "1.0", "0.1", "(-2.0)", "1e300", "Double.NaN"};
-const Rules kTestLeaves{"(@I < @I)", "((@I & 1) == 0)", "(@J > @J)", "(late > 1)", "((@I & 63) == 9)"};
+const Rules kTestLeaves{"(@I < @I)", "((@I & 1) == 0)", "(@J > @J)",    "(late > 1)",          "((@I & 63) == 9)",
+                        "($C < @I)", "($C == 2)",       "(@B != null)", "(@O instanceof Box)", "z0",
+                        "z1"};
 
 const Rules kInts{"($I + $I)",
                   "($I + $I)",
@@ -115,7 +120,39 @@ const Rules kInts{"($I + $I)",
                   "TEXT.indexOf($I & 127)",
                   "step.applyAsInt($I)",
                   "counter.addAndGet($I)",
-                  "((int) $M)"};
+                  "((int) $M)",
+                  "$A[$K]",
+                  "@A[$C]",
+                  "@A[$C + (@I & 7)]",
+                  "@A[3]",
+                  "$A.length",
+                  "grid[$I & 3][$C & 15]",
+                  "(($I & 31) - 9)",
+                  "(($I & 255) / 4)",
+                  "(($I >> 28) % 4)",
+                  "($Q.isArray() ? java.lang.reflect.Array.getLength(@A) : #I)",
+                  "(new int[2][3 + ($I & 1)])[1].length",
+                  "(@Q != null ? @Q.getName().length() : #I)",
+                  "(+new StringBuilder(TEXT).append((char) $I).charAt($K + 1))",
+                  "TEXT.indexOf($I & 511, #I)",
+                  "(@O instanceof Object[] $V && $W[$I & 3] instanceof Box $Wb ? $Wb.i : #I)",
+                  "Math.min(Math.max($I, 0), 15)",
+                  "(flags[$K] ? 3 : -3)",
+                  "new Pair($I, $B).sum()",
+                  "Math.addExact($I >> 1, #I)",
+                  "java.util.Objects.checkIndex($K, 16)",
+                  "(int) FIELD.getAndAdd(@B, (int) $I)",
+                  "(int) FIELD.get(@B)",
+                  "(int) ELEMENT.getAcquire(@A, $K)",
+                  "(int) VIEW.get(bytes, $I & 7)",
+                  "mixed(@B, $I)",
+                  "(@O instanceof Box $V ? $W.i : #I)",
+                  "(@O instanceof Box[] $V && $W[0] != null ? $W[0].i : #I)",
+                  "(@O instanceof int[] $V ? $W[1] + $W.length : #I)",
+                  "(@O instanceof Shape $V ? $W.sides() : #I)",
+                  "(@B != null ? +@B.b : #I)",
+                  "($Z ? (Integer) $I : (Integer) #I).hashCode()",
+                  "(switch ($I & 3) { case 0 -> $I; case 1 -> #I; default -> 9 / #I; })"};
 const Rules kLongs{"($J + $J)",
                    "($J - $J)",
                    "($J * $J)",
@@ -143,7 +180,11 @@ const Rules kLongs{"($J + $J)",
                    "Long.reverseBytes($J)",
                    "Double.doubleToLongBits($D)",
                    "Math.round($D)",
-                   "$M"};
+                   "$M",
+                   "Integer.toUnsignedLong($I)",
+                   "Long.divideUnsigned($J, $J | 1)",
+                   "Long.valueOf($J).longValue()",
+                   "($J * #J + $C)"};
 const Rules kFloats{"($F + $F)",  "($F - $F)",    "($F * $F)",    "($F / $F)",       "($F % 3f)",
                     "(-$F)",      "((float) $I)", "((float) $J)", "((float) $D)",    "($Z ? $F : $F)",
                     "floats[$K]", "$B.f",         "Math.abs($F)", "Math.min($F, $F)"};
@@ -176,7 +217,21 @@ const Rules kTests{"($I < $I)",
                    "($O instanceof Box)",
                    "($O instanceof Shape)",
                    "($O instanceof Object[])",
-                   "($O instanceof Square)"};
+                   "($O instanceof Square)",
+                   "($O instanceof Box[])",
+                   "(@O == @O)",
+                   "(@A == @A)",
+                   "(@O != null && @O.getClass() == Heavy.class)",
+                   "$Q.isInstance($O)",
+                   "$Q.isAssignableFrom($Q)",
+                   "((Object) $Q.getSuperclass() == $Q)",
+                   "((Object) $Q == $Q)",
+                   "$Q.isInterface()",
+                   "$Q.isPrimitive()",
+                   "(Integer.compareUnsigned($I, #I) < 0)",
+                   "(@I >= 0 && @I < @A.length)",
+                   "((long) $I < $I)",
+                   "($Z ^ $Z)"};
 const Rules kBoxes{"@B",
                    "@B",
                    "@B",
@@ -187,65 +242,112 @@ const Rules kBoxes{"@B",
                    "kept",
                    "$B.orSelf()",
                    "boxes[$I & 3]",
-                   "(late > 2 ? (Box) $O : @B)"};
+                   "(late > 2 ? (Box) $O : @B)",
+                   "new Pair($I, $B).box()",
+                   "@B.copy()",
+                   "(z0 ? @B : @B)",
+                   "(@O instanceof Box $V ? $W : @B)"};
 const Rules kShapes{"@S", "@S", "shapes[$I & late]", "shapes[$I & 3]", "new Square($I)", "($Z ? $S : $S)"};
-const Rules kObjects{
-    "@O", "@O", "((Object) $B)", "((Object) $S)", "things[$I & 3]", "((Object) ints)", "((Object) boxes)"};
+const Rules kObjects{"@O",
+                     "@O",
+                     "((Object) $B)",
+                     "((Object) $S)",
+                     "things[$I & 3]",
+                     "((Object) $A)",
+                     "((Object) boxes)",
+                     "((Object) things)",
+                     "java.lang.reflect.Array.newInstance($Q, 4)",
+                     "(late > 2 ? (Object) $Q.cast(@O) : @O)",
+                     "(z1 ? @O : @O)",
+                     "(late > 1 && $Z ? null : @O)"};
+const Rules kArrays{"@A",
+                    "@A",
+                    "@A",
+                    "ints",
+                    "manyInts",
+                    "grid[$I & 3]",
+                    "($Z ? @A : @A)",
+                    "@A.clone()",
+                    "(new int[16])",
+                    "java.util.Arrays.copyOf(@A, 16 + ($I & 31))"};
+const Rules kClasses{
+    "@Q", "@Q", "KINDS[$I & 7]", "Box.class", "Shape.class", "Object[].class", "$O.getClass()", "(z0 ? @Q : @Q)"};
+const Rules kOperators{"+", "+", "-", "*", "&", "|", "^"};
 
-const Rules kSimpleStatements{"@I = $I;",
-                              "@I = $I;",
-                              "@I += $I;",
-                              "@I++;",
-                              "@J = $J;",
-                              "@J ^= $J;",
-                              "@F = $F;",
-                              "@D = $D;",
-                              "@D += $D;",
-                              "@B = $B;",
-                              "@S = $S;",
-                              "@O = $O;",
-                              "ints[$K] = $I;",
-                              "ints[$K] += $I;",
-                              "bytes[$K] = (byte) $I;",
-                              "chars[$K] = (char) $I;",
-                              "shorts[$K] = (short) $I;",
-                              "longs[$K] = $J;",
-                              "floats[$K] = $F;",
-                              "doubles[$K] = $D;",
-                              "small[$I & 3] = $I;",
-                              "small[1] = $I;",
-                              "small = new int[] {$I, #I, #I, #I};",
-                              "small = new int[4 + ($I & 7)];",
-                              "@B.i = $I;",
-                              "@B.i += $I;",
-                              "@B.j = $J;",
-                              "@B.b = (byte) $I;",
-                              "@B.c = (char) $I;",
-                              "@B.z = $Z;",
-                              "@B.f = $F;",
-                              "@B.d = $D;",
-                              "@B.shared = $I;",
-                              "@B.next = $B;",
-                              "total += $I;",
-                              "if ($Z) kept = $B;",
-                              "boxes[$I & 3] = $B;",
-                              "things[$I & 3] = $O;",
-                              "if (late > 2 && $Z) ((Object[]) boxes)[0] = $O;",
-                              "System.arraycopy(ints, $I & 7, ints, $K, $I & 7);",
-                              "System.arraycopy(boxes, 1, things, $I & 1, 2);",
-                              "java.util.Arrays.fill(shorts, $I & 7, 8 + ($I & 7), (short) $I);",
-                              "counter.compareAndSet($I, $I);",
-                              "@J += $M;",
-                              "{ int $V = i0; i0 = i1; i1 = i2; i2 = $W; }",
-                              "{ double $V = d0; d0 = d1; d1 = $W; }",
-                              "if ((@I & 15) == 3 && $Z) return $J;",
-                              "if ((@I & 31) == 5 && $Z) throw FAILURE;",
-                              "if (late > 2 && (@I & 63) == 1) @B = null;"};
+const Rules kSimpleStatements{
+    "@I = $I;",
+    "@I = $I;",
+    "@I += $I;",
+    "@I++;",
+    "@J = $J;",
+    "@J ^= $J;",
+    "@F = $F;",
+    "@D = $D;",
+    "@D += $D;",
+    "@B = $B;",
+    "@S = $S;",
+    "@O = $O;",
+    "ints[$K] = $I;",
+    "ints[$K] += $I;",
+    "bytes[$K] = (byte) $I;",
+    "chars[$K] = (char) $I;",
+    "shorts[$K] = (short) $I;",
+    "longs[$K] = $J;",
+    "floats[$K] = $F;",
+    "doubles[$K] = $D;",
+    "small[$I & 3] = $I;",
+    "small[1] = $I;",
+    "small = new int[] {$I, #I, #I, #I};",
+    "small = new int[4 + ($I & 7)];",
+    "@B.i = $I;",
+    "@B.i += $I;",
+    "@B.j = $J;",
+    "@B.b = (byte) $I;",
+    "@B.c = (char) $I;",
+    "@B.z = $Z;",
+    "@B.f = $F;",
+    "@B.d = $D;",
+    "@B.shared = $I;",
+    "@B.next = $B;",
+    "total += $I;",
+    "if ($Z) kept = $B;",
+    "boxes[$I & 3] = $B;",
+    "things[$I & 3] = $O;",
+    "if (late > 2 && $Z) ((Object[]) boxes)[0] = $O;",
+    "System.arraycopy(ints, $I & 7, ints, $K, $I & 7);",
+    "System.arraycopy(boxes, 1, things, $I & 1, 2);",
+    "java.util.Arrays.fill(shorts, $I & 7, 8 + ($I & 7), (short) $I);",
+    "counter.compareAndSet($I, $I);",
+    "@J += $M;",
+    "{ int $V = i0; i0 = i1; i1 = i2; i2 = $W; }",
+    "{ double $V = d0; d0 = d1; d1 = $W; }",
+    "if ((@I & 15) == 3 && $Z) return $J;",
+    "if ((@I & 31) == 5 && $Z) throw FAILURE;",
+    "if (late > 2 && (@I & 63) == 1) @B = null;",
+    "@A = $A;",
+    "@A[$K] = $I;",
+    "@A[$C] += $I;",
+    "@A[3] = $I;",
+    "grid[$I & 3][$K] = $I;",
+    "flags[$K] = $Z;",
+    "z0 = $Z;",
+    "@Q = $Q;",
+    "if (late > 1 && $Z) @Q = @Q.getSuperclass();",
+    "@D %= $D;",
+    "@O = $O;",
+    "if (late > 2 && (@I & 63) == 2) @A = null;",
+    "FIELD.setRelease(@B, (int) $I);",
+    "ELEMENT.compareAndSet(@A, $K, #I, (int) $I);",
+    "VIEW.set(bytes, $I & 7, (int) $I);",
+    "System.arraycopy(@A, $I & 7, @A, $I & 7, 8);",
+    "if (@O instanceof Object[] $V && late > 1) $W[$C & 3] = @B;",
+    "try { @I += ((Box) @O).i; } catch (ClassCastException | NullPointerException $V) { @I--; }",
+    "try { @I += @A[$I & 31]; } catch (RuntimeException $V) { @J++; }"};
 const Rules kCompoundStatements{
     "if ($Z) {$T}", "if ($Z) {$T} else {$T}", "if ($Z) {$T} else {$T}", "if (late > 1) {$T}",
-    "for (int $V = 0; $W < 6; $W++) { @I += ints[$W]; $L}",
-    "for (int $V = $I & 7; $W >= 0; $W--) { longs[$W] += $J; $L}",
-    "for (int $V = $I & 3, $Wn = $K; $W < $Wn; $W += 2) { @I ^= bytes[$W + 1]; $L}",
+    "for (int $V = 0; $W < 6; $W++) { @I += ints[$W]; $N}",
+    "for (int $V = $I & 7; $W >= 0; $W--) { longs[$W] += $J; $N}",
+    "for (int $V = $I & 3, $Wn = $K; $W < $Wn; $W += 2) { @I ^= bytes[$W + 1]; $N}",
     "{ long $V = 0; do {$L} while (++$W < 5 && $Z); }",
     "for (int $V = $I & 3; $W < 16; $W++) { ints[$W] = ints[$W] * @I + (ints[$W] >>> 3); }",
     "for (int $V = 1; $W < 15; $W++) { doubles[$W] += doubles[$W + ($I & 1)] * #D; }",
@@ -260,7 +362,37 @@ const Rules kCompoundStatements{
     "try {$T} catch (ArithmeticException | ArrayIndexOutOfBoundsException $V) {$T}",
     "try {$T} catch (RuntimeException $V) { @I += $W.getClass().getName().length(); $T}",
     "try {$T} finally { total += @I; }", "synchronized (@B) {$T}",
-    "{ Box $V = new Box($I, $J); synchronized ($W) {$T} $W.i += $I; $T @J += $W.i + $W.j; }"};
+    "{ Box $V = new Box($I, $J); synchronized ($W) {$T} $W.i += $I; $T @J += $W.i + $W.j; }",
+    "for (int $V = 0; $W < 7; $W++) {$N}", "for (int $V = #I & 3; $W < 7; $W++) { if ($Z) {$N} @I ^= $W; }",
+    "for (int $V = 13 + late; $W > (#I & 3); $W -= 3) {$N}", "for (int $V = -1, $Wn = $I & 7; ++$W != $Wn; ) {$N}",
+    "{ int $V = $I & 3; do {$N} while (($W += 2) <= 9); }",
+    ("$Vo: for (int $W = 0; $W < 3; $W++) for (int $Wi = $W; $Wi < 3; $Wi++)"
+     "  { if ($Z) continue $Wo; $N if ($Z) break $Wo; }"),
+    // Counters at the ends of their range, and loops that only count.
+    ("for (int $V = Integer.MAX_VALUE - ($I & 7), $Wn = 0; $W <= Integer.MAX_VALUE - (late & 2) && $Wn++ < 8; $W += 2)"
+     "  {$N}"),
+    "for (int $V = $I, $Wn = $W - 6; $W > $Wn; $W--) { @I += @A[$W - $Wn]; $N}",
+    ("{ int $V = $I, $Wn = ($W >> 1) + ($I & 63);"
+     "  for ($W >>= 1; $W <= $Wn; $W += 5) { @I += #I; @J -= #J; } @I ^= $W; }"),
+    "for (long $V = $J, $Wn = $W + ($I & 31); $W < $Wn; $W++) for (int $Wi = 9; $Wi > 0; $Wi -= 2) @J += #J;",
+    // Long enough for vectors.
+    ("for (int $V = $I & 3, $Wn = Math.min(@A.length, 60) - 1; $W < $Wn; $W++)"
+     "  @A[$W] = @A[$W + (z0 ? 1 : 0)] $P #I $P @A[$W];"),
+    ("for (int $V = 1, $Wk = $I & 1; $W < 64 + late; $W++)"
+     "  { manyInts[$W] = manyInts[$W - $Wk] $P #I; @I += manyInts[$W] >> 3; }"),
+    "for (int $V = $I & 7; $W < manyBytes.length; $W++) manyBytes[$W] = (byte) (manyBytes[$W] $P #I $P 77);",
+    ("for (int $V = 0, $Wn = $I & 63; $W <= $Wn; $W++)"
+     "  { manyLongs[$W] = manyLongs[$W] << 3 $P #J; @J += manyLongs[$W]; }"),
+    // Objects that need not exist, unless the code deoptimises.
+    ("{ Box $V = new Box(#I, #J); $W.next = new Heavy($I); for (int $Wi = 0; $Wi < 6; $Wi++) { $W.next.mix($Wi);"
+     "  if ($Z) $W.b += $I; $L} if (late > 2 && $Z) kept = $W.next; @J += $W.sum() + $W.next.i; }"),
+    ("{ Box[] $V = {new Box(#I, #J), @B}; $W[0].next = $W[0]; if ($Z) { $W[0].d = $D; $T} else $W[1] = $B;"
+     "  @J += $W[0].orSelf().sum() + $W[1].i; }"),
+    ("{ Box $V = new Box(#I, #J); try { synchronized ($W) { $W.c = (char) $I; $T $W.z = $Z; } }"
+     "  catch (RuntimeException $We) { $W.i++; } @J += $W.sum() + (Thread.holdsLock($W) ? 1 : 0); }"),
+    ("{ int[] $V = {#I, 0}; int $Wk = $I; java.util.function.IntConsumer $Wf = $Wx -> $W[1] += $Wx ^ $Wk;"
+     "  for (int $Wi = 0; $Wi < 6; $Wi++) { $Wf.accept($I); $L} @I += $W[0] + $W[1]; }"),
+    "for (Box $V : list) { @I += $W.i; $L}"};
 const Rules kLoopExits{"if ($Z) break;", "if ($Z) continue;"};
 
 constexpr std::string_view kPreamble = R"(
@@ -273,15 +405,34 @@ constexpr std::string_view kPreamble = R"(
   }
   static final class Cube extends Square { Cube() { super(3); } public int area(int scale) { return 54 / scale; } }
   record Disc(int radius) implements Shape { public int area(int scale) { return 3 * radius + scale; } }
-  static class Box {
+  static class Box implements Cloneable {
     int i; long j; byte b; char c; boolean z; float f; double d; volatile int shared; Box next;
     Box(int i, long j) { this.i = i; this.j = j; }
     int mix(int with) { return i * 31 + with; }
     Box orSelf() { return next == null ? this : next; }
+    Box copy() { try { return (Box) clone(); } catch (CloneNotSupportedException e) { return this; } }
     long sum() { return i + j + b + c + (z ? 1 : 0) + Float.floatToIntBits(f) + Double.doubleToLongBits(d) + shared; }
   }
   static final class Heavy extends Box { Heavy(int i) { super(i, -i); } synchronized int mix(int with) { return i -= with; } }
+  record Pair(int weight, Box box) { int sum() { return weight + box.i; } }
 
+  static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(int[].class);
+  static final VarHandle VIEW = MethodHandles.byteArrayViewVarHandle(int[].class, java.nio.ByteOrder.BIG_ENDIAN);
+  static final VarHandle FIELD;
+  static final MethodHandle MIX;
+  static {
+    try {
+      FIELD = MethodHandles.lookup().findVarHandle(Box.class, "i", int.class);
+      MIX = MethodHandles.lookup().findVirtual(Box.class, "mix", MethodType.methodType(int.class, int.class));
+    } catch (ReflectiveOperationException failure) {
+      throw new AssertionError(failure);
+    }
+  }
+  static int mixed(Box box, int with) {
+    try { return (int) MIX.invokeExact(box, with); } catch (Throwable failure) { return -1; }
+  }
+  static final Class<?>[] KINDS =
+      {Object.class, Box.class, Heavy.class, Shape.class, Object[].class, Box[].class, int[].class, int.class};
   static final String TEXT = "the quick brown!";
   static final RuntimeException FAILURE = new IllegalStateException();
   static final int[] ints = new int[16];
@@ -293,6 +444,12 @@ constexpr std::string_view kPreamble = R"(
   static long[] longs = new long[16];
   static float[] floats = new float[16];
   static double[] doubles = new double[16];
+  static boolean[] flags = new boolean[16];
+  static int[] manyInts = new int[66];
+  static byte[] manyBytes = new byte[75];
+  static long[] manyLongs = new long[64];
+  static int[][] grid = {ints, new int[16], new int[19], manyInts};
+  static java.util.List<Box> list;
   static Box[] boxes = new Box[4];
   static Object[] things = new Object[4];
   static java.util.function.IntUnaryOperator step;
@@ -302,12 +459,16 @@ constexpr std::string_view kPreamble = R"(
 
   static int next() {
     state = state * 6364136223846793005L + 1442695040888963407L;
+    if (late > 1 && (state >>> 17 & 7) == 0) return Integer.MAX_VALUE + (int) (state >> 61);
     return (int) (state >>> 32) >> (late > 0 ? (int) (state >>> 20) & 31 : 24);
   }
 
   static long run(int method) {
     for (int i = 0; i < 4; i++) things[i] = boxes[i] = new Box(next(), i);
+    things[2] = boxes;
+    things[3] = (state >> 40 & 1) == 0 ? ints : shapes[1];
     kept = boxes[1];
+    list = new java.util.ArrayList<>(java.util.List.of(boxes));
     int bias = next();
     step = late > 1 ? x -> x ^ bias : x -> x + 1;
     long sum;
@@ -321,6 +482,7 @@ constexpr std::string_view kPreamble = R"(
           + Double.doubleToLongBits(doubles[i]);
     }
     for (Box box : boxes) sum = sum * 31 + (box == null ? 0 : box.sum());
+    sum += java.util.Arrays.deepHashCode(new Object[] {flags, manyBytes, manyLongs, grid});
     return sum + total + counter.get();
   }
 
@@ -343,7 +505,8 @@ class ProgramGenerator {
 
   std::string program(const std::string& name) {
     constexpr unsigned kMethods = 24;
-    out_ = "public class " + name + " {\n  static final int METHODS = " + std::to_string(kMethods) + ";";
+    out_ = "import java.lang.invoke.*;\n\npublic class " + name + " {\n";
+    out_ += "  static final int METHODS = " + std::to_string(kMethods) + ";";
     out_ += kPreamble;
     while (work_.size() < kMethods) method();
     out_ += "  static long call(int method, int i, int k, long j, float f, double d, Box b) {\n    switch (method) {\n";
@@ -366,7 +529,8 @@ class ProgramGenerator {
     out_ +=
         "(int i0, int i1, long j0, float f0, double d0, Box b0, int i2, double d1) {\n"
         "    long j1 = i1; float f1 = i0; Box b1 = new Box(i2, j0); Shape s0 = shapes[0], s1 = shapes[late];\n"
-        "    Object o0 = b0, o1 = s1; int[] small = {i0, i1, 2, 3};\n";
+        "    Object o0 = things[i0 & 3], o1 = s1; int[] small = {i0, i1, 2, 3}, a0 = manyInts, a1 = grid[i1 & 3];\n"
+        "    boolean z0 = i0 < i1, z1 = (i2 & 1) == 0; Class<?> q0 = KINDS[i1 & 7], q1 = Box.class;\n";
     std::string sum =
         "i0 + 3L * i1 + 5L * i2 + j0 + 7 * j1 + (long) (f0 + f1) + (long) d0 + (long) d1 + small[1] + b1.sum()";
     for (unsigned i = 2; i < spread_; ++i) {
@@ -413,8 +577,9 @@ class ProgramGenerator {
   }
 
   void expression(char type, bool is_leaf) {
-    constexpr std::string_view kTypes = "IJFDZBSO";
-    const std::array all{&kInts, &kLongs, &kFloats, &kDoubles, &kTests, &kBoxes, &kShapes, &kObjects};
+    constexpr std::string_view kTypes = "IJFDZBSOAQ";
+    const std::array all{&kInts,  &kLongs,  &kFloats,  &kDoubles, &kTests,
+                         &kBoxes, &kShapes, &kObjects, &kArrays,  &kClasses};
     const std::array leaves{&kIntLeaves, &kLongLeaves, &kFloatLeaves, &kDoubleLeaves, &kTestLeaves};
     const std::size_t index = kTypes.find(type);
     ++nesting_;
@@ -437,6 +602,13 @@ class ProgramGenerator {
       switch (const char what = rule[++at]) {
         case 'T': statements(depth, 1); break;
         case 'L': statements(depth, 6); break;
+        case 'N':
+          counters_.push_back(fresh);
+          statements(depth, 6);
+          counters_.pop_back();
+          break;
+        case 'C': out_ += counters_.empty() ? "(i0 & 7)" : counters_[below(counters_.size())]; break;
+        case 'P': expand_one(kOperators, 0); break;
         case 'K': expand(below(10) == 0 ? "($I & 15) + (late >> 1)" : "$I & 15", 0); break;
         case 'M': call(); break;
         case 'V': fresh = "v" + std::to_string(names_++); [[fallthrough]];
@@ -449,6 +621,7 @@ class ProgramGenerator {
   std::mt19937 random_;
   std::string out_;
   std::vector<unsigned> work_;  // About how many statements a call of each method runs.
+  std::vector<std::string> counters_;
   unsigned present_work_ = 0;
   unsigned repeats_ = 1;
   unsigned spread_ = 0;
