@@ -4,7 +4,9 @@
 // state since which nothing has had an effect, so many guards share one.
 #pragma once
 
+#include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "core/vm/jit/builder/flow.hpp"
 #include "core/vm/jit/ir/emitter.hpp"
@@ -171,7 +173,7 @@ class Builder : public Emitter {
   Frame* frame_ = nullptr;
   std::unordered_map<const Code*, const Graph*> flows_;
   std::unordered_map<const char*, Type> declared_types_;
-  std::unordered_map<const Class*, bool> has_late_finals_;
+  std::map<std::pair<const Class*, bool>, bool> has_late_finals_;  // By class, and whether they are static.
 };
 
 // A count of the profile, made never quite zero.

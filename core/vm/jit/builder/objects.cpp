@@ -38,14 +38,14 @@ bool is_call_site_target(const Field& field) {
 }
 
 // Before Java 9 any of a class's own methods may do so, and some compilers of other languages make use of that.
-bool assigns_static_finals_late(const Class& type) {
-  if (type.pool.major_version() >= kFirstVersionWithStrictFinals) return false;
+bool assigns_finals_late(const Class& type, bool are_static) {
   for (const Method& method : type.methods) {
-    const auto code = method.is_class_initializer() ? std::nullopt : code_attribute(type.pool, method.attributes);
+    const bool initializes = are_static ? method.is_class_initializer() : method.is_constructor();
+    const auto code = initializes ? std::nullopt : code_attribute(type.pool, method.attributes);
     for (u32 bci = 0; code && bci < code->bytes.size();) {
       const Instruction instruction = decode_instruction(code->bytes, bci);
       bci = instruction.next_bci();
-      if (instruction.opcode != vm::Opcode::Putstatic) continue;
+      if (instruction.opcode != (are_static ? vm::Opcode::Putstatic : vm::Opcode::Putfield)) continue;
       const MemberRef target = type.pool.member_ref(instruction.index);
       const Field* field = type.declared_field(target.name, target.descriptor);
       if (field != nullptr && field->is(kAccFinal)) return true;
@@ -168,9 +168,9 @@ Node* Builder::static_base(const Field& field) {
 
 Address Builder::field_address(Node* object, const Field& field) {
   u16 flags = flags_of(field);
-  if (flags == kImmutable) {
-    const auto [late, is_new] = has_late_finals_.try_emplace(field.holder);
-    if (is_new) late->second = assigns_static_finals_late(*field.holder);
+  if ((flags == kImmutable || flags == kFinal) && field.holder->pool.major_version() < kFirstVersionWithStrictFinals) {
+    const auto [late, is_new] = has_late_finals_.try_emplace({field.holder, field.is_static()});
+    if (is_new) late->second = assigns_finals_late(*field.holder, field.is_static());
     if (late->second) flags = 0;
   }
   return {object, nullptr, field.offset, field.kind, flags, &field};

@@ -4,6 +4,7 @@ package jit;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 import static support.Show.*;
 
+import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.util.function.IntSupplier;
 import java.util.function.IntToLongFunction;
@@ -140,6 +141,37 @@ public class MovedReads {
         return (IntSupplier) new Forge().define("Counter", bytes).getConstructor().newInstance();
     }
 
+    /** The same goes for an instance's, though those of a hidden class are otherwise trusted. */
+    static IntSupplier countsInAHiddenFinal() throws Exception {
+        String name = "jit/HiddenCounter";
+        byte[] bytes = Forge.assemble(V1_8, ACC_PUBLIC, name, Forge.OBJECT, writer -> {
+            writer.visitField(ACC_FINAL, "count", "I", null, null);
+            Forge.method(writer, ACC_PUBLIC, "getAsInt", "()I", code -> {
+                code.visitVarInsn(ALOAD, 0);
+                code.visitInsn(DUP);
+                code.visitFieldInsn(GETFIELD, name, "count", "I");
+                code.visitInsn(ICONST_1);
+                code.visitInsn(IADD);
+                code.visitInsn(DUP_X1);
+                code.visitFieldInsn(PUTFIELD, name, "count", "I");
+                code.visitInsn(IRETURN);
+            });
+        }, "java/util/function/IntSupplier");
+        return (IntSupplier) MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass().getConstructor().newInstance();
+    }
+
+    static final class Hidden {
+        static final IntSupplier COUNTER;
+
+        static {
+            try {
+                COUNTER = countsInAHiddenFinal();
+            } catch (Exception failure) {
+                throw new AssertionError(failure);
+            }
+        }
+    }
+
     static void repeat(String label, IntToLongFunction call) {
         long sum = 0;
         for (int i = 0; i < CALLS; i++) sum += call.applyAsLong(i);
@@ -169,5 +201,6 @@ public class MovedReads {
                 i -> storeInAChosenArray(i % 5 == 0 ? other : cells, spares, i % 2 == 0, cells[0]));
         repeat("checksums of changing memory", i -> checksumsOfChangingMemory(buffer));
         repeat("a static final that is assigned late", i -> counter.getAsInt());
+        repeat("a hidden class's final that is assigned late", i -> Hidden.COUNTER.getAsInt());
     }
 }
