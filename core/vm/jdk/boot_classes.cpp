@@ -69,7 +69,7 @@ class BootPathEntry {
 };
 
 struct BootSources {
-  ModuleImage image;
+  std::unique_ptr<ModuleImage> image;
   // By module, with "" for the boot class path. The keys are fixed at the start.
   std::map<std::string, std::vector<BootPathEntry>, std::less<>> paths;
   std::map<std::string, std::string, std::less<>> entry_of_package;
@@ -99,7 +99,7 @@ std::optional<std::string> open_boot_classes() {
     return fmt::format("{} {}. jarhost's JVM needs OpenJDK 17: install the package openjdk-17-jre-headless.",
                        vm_options.java_home, reason);
   };
-  const auto image = ModuleImage::open(vm_options.java_home + "/lib/modules");
+  auto image = ModuleImage::open(vm_options.java_home + "/lib/modules");
   if (!image) return refuse("has no readable lib/modules");
   const std::span<const u8> object = image->read_class(kBaseModule, "java/lang/Object");
   if (object.size() < 8) return refuse("has a compressed or damaged lib/modules");
@@ -108,7 +108,7 @@ std::optional<std::string> open_boot_classes() {
   }
 
   boot_sources = new BootSources;
-  boot_sources->image = *image;
+  boot_sources->image = std::move(image);
   for (const std::string& entry : vm_options.boot_class_path) boot_sources->paths[""].emplace_back(entry);
   for (const auto& [key, value] : vm_options.properties) {
     if (!key.starts_with("jdk.module.patch.")) continue;
@@ -120,12 +120,14 @@ std::optional<std::string> open_boot_classes() {
   return std::nullopt;
 }
 
+void finish_boot_classes() { boot_sources->image->release_index(); }
+
 std::optional<BootClassFile> find_boot_class(std::string_view name) {
   const std::size_t slash = name.rfind('/');
   const std::string_view package = name.substr(0, slash == std::string_view::npos ? 0 : slash);
   const std::string_view module = boot_module_of_package(package);
   if (auto found = find_on_boot_path(module, package, name)) return found;
-  const std::span<const u8> bytes = boot_sources->image.read_class(module, name);
+  const std::span<const u8> bytes = boot_sources->image->read_class(module, name);
   if (bytes.empty()) return std::nullopt;
   return BootClassFile{.bytes = bytes, .storage = {}, .source = fmt::format("jrt:/{}", module)};
 }

@@ -13,6 +13,8 @@ namespace jarhost::vm {
 
 // Opens the image under vm_options.java_home. On failure, says what to install.
 std::optional<std::string> open_boot_classes();
+// Gives back the memory that made the many lookups of the boot quick.
+void finish_boot_classes();
 
 struct BootClassFile {
   std::span<const u8> bytes;

@@ -12,6 +12,7 @@
 #include "core/vm/heap/heap_usage.hpp"
 #include "core/vm/jdk/boot_classes.hpp"
 #include "core/vm/jdk/java_threads.hpp"
+#include "core/vm/jdk/read_ahead.hpp"
 #include "core/vm/jdk/signals.hpp"
 #include "core/vm/jdk/strings.hpp"
 #include "core/vm/jit/jit.hpp"
@@ -46,6 +47,7 @@ bool boot_class_library(Thread& thread) {
   const HandleScope scope{thread};
   load_primordial_classes(thread);
   for (const char* name : {"java/lang/String", "java/lang/System", "java/lang/Class"}) initialized(thread, name);
+  start_read_ahead();
   create_main_thread(thread);
   for (const char* name : {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"})
     initialized(thread, name);
@@ -53,9 +55,11 @@ bool boot_class_library(Thread& thread) {
   error_class(thread, JavaError::StackOverflow);
   finish_heap_setup(thread);
   start_signal_dispatcher(thread);
-  jit::start(thread);
+  stop_read_ahead(thread);
   if (call<i32>(thread, phase2, false, false) != 0) return false;  // It has printed why.
   call(thread, phase3);
+  finish_boot_classes();
+  jit::start(thread);  // The boot is over before compiled code could repay its cost.
   return true;
 }
 

@@ -2,12 +2,16 @@
 #include "core/vm/jdk/module_image.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
 #include <array>
-#include <optional>
+#include <cstring>
 #include <span>
+#include <utility>
 
 #include "core/vm/base/arena.hpp"
+#include "core/vm/base/memory.hpp"
 #include "core/vm/base/text.hpp"
 
 namespace jarhost::vm {
@@ -51,49 +55,53 @@ class ImageLocation {
   std::array<u64, 8> values_{};
 };
 
-bool read_exactly(int file, void* into, u64 size, u64 offset) {
-  return TEMP_FAILURE_RETRY(pread(file, into, size, static_cast<off_t>(offset))) == static_cast<ssize_t>(size);
-}
-
-// All zeros where the file has no such bytes, which every table takes for "none".
-template <class T>
-T read_value(int file, u64 offset) {
-  T value{};
-  return read_exactly(file, &value, sizeof value, offset) ? value : T{};
-}
-
 }  // namespace
 
-std::optional<ModuleImage> ModuleImage::open(const std::string& path) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return std::nullopt;
-  const auto header = read_value<ImageHeader>(file, 0);
-  if (header.magic != kImageMagic || header.version != kImageVersion || header.table_length == 0) {
-    close(file);
-    return std::nullopt;
+bool ModuleImage::read(void* into, u64 size, u64 offset) const {
+  if (const u64 mapped = mapped_size_.load(std::memory_order_relaxed); offset < mapped && size <= mapped - offset) {
+    std::memcpy(into, index_ + offset, size);
+    return true;
   }
-  ModuleImage image;
-  image.file_ = file;
-  image.table_length_ = header.table_length;
-  image.locations_ = sizeof header + 2 * sizeof(u32) * header.table_length;
-  image.strings_ = image.locations_ + header.locations_size;
-  image.contents_ = image.strings_ + header.strings_size;
+  return TEMP_FAILURE_RETRY(pread(file_, into, size, static_cast<off_t>(offset))) == static_cast<ssize_t>(size);
+}
+
+std::unique_ptr<ModuleImage> ModuleImage::open(const std::string& path) {
+  auto image = std::make_unique<ModuleImage>();
+  image->file_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (image->file_ < 0) return nullptr;
+  const auto header = image->read_value<ImageHeader>(0);
+  image->table_length_ = header.table_length;
+  image->locations_ = sizeof header + 2 * sizeof(u32) * header.table_length;
+  image->strings_ = image->locations_ + header.locations_size;
+  image->contents_ = image->strings_ + header.strings_size;
+  if (header.magic != kImageMagic || header.version != kImageVersion || header.table_length == 0 ||
+      std::cmp_less(lseek(image->file_, 0, SEEK_END), image->contents_)) {
+    close(image->file_);
+    return nullptr;
+  }
+  if (void* index = mmap(nullptr, image->contents_, PROT_READ, MAP_PRIVATE, image->file_, 0); index != MAP_FAILED) {
+    image->index_ = static_cast<u8*>(index);
+    image->mapped_size_ = image->contents_;
+  }
   return image;
 }
 
+// The addresses stay, since another thread may be reading.
+void ModuleImage::release_index() { discard_pages(index_, mapped_size_.exchange(0)); }
+
 std::span<const u8> ModuleImage::read_class(std::string_view module, std::string_view name) const {
   const std::string path = fmt::format("/{}/{}.class", module, name);
-  const auto cell = [&](u64 index) { return read_value<i32>(file_, sizeof(ImageHeader) + sizeof(i32) * index); };
+  const auto cell = [&](u64 index) { return read_value<i32>(sizeof(ImageHeader) + sizeof(i32) * index); };
   const i32 redirect = cell(image_hash(path, kImageHashPrime) % table_length_);
   if (redirect == 0) return {};
   const u64 index = redirect < 0 ? -1 - redirect : image_hash(path, redirect) % table_length_;
-  const ImageLocation location{read_value<ImageLocation::Bytes>(file_, locations_ + cell(table_length_ + index))};
+  const ImageLocation location{read_value<ImageLocation::Bytes>(locations_ + cell(table_length_ + index))};
 
   // The hash is perfect only for names that are there.
   std::string text;
   const auto has = [&](ImageAttribute part, std::string_view expected) {
     text.resize(expected.size() + 1);
-    return read_exactly(file_, text.data(), text.size(), strings_ + location[part]) && text.starts_with(expected) &&
+    return read(text.data(), text.size(), strings_ + location[part]) && text.starts_with(expected) &&
            text.back() == '\0';
   };
   const std::size_t slash = name.rfind('/');
@@ -105,7 +113,7 @@ std::span<const u8> ModuleImage::read_class(std::string_view module, std::string
   static Arena& class_files = *new Arena;
   const u64 size = location[ImageAttribute::Size];
   auto* bytes = static_cast<u8*>(class_files.allocate(size));
-  if (!read_exactly(file_, bytes, size, contents_ + location[ImageAttribute::Offset])) return {};
+  if (!read(bytes, size, contents_ + location[ImageAttribute::Offset])) return {};
   return {bytes, size};
 }
 

@@ -81,6 +81,9 @@ void announce(Thread& thread, Class& type, const Definition& definition) {
 Class* load_from_image(Thread& thread, std::string_view name) {
   const std::optional<BootClassFile> file = find_boot_class(name);
   if (!file) return nullptr;
+  std::optional<ImageClassClaim> claim;
+  if (file->storage.empty()) claim.emplace(thread, name);
+  if (Class* earlier = boot_loader().find(name)) return earlier;
   try {
     return &define_class(
         thread, boot_loader(),

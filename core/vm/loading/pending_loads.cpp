@@ -1,10 +1,11 @@
 #include "core/vm/loading/pending_loads.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <mutex>
 #include <vector>
 
-#include "core/vm/runtime/thread.hpp"
+#include "core/vm/runtime/safepoint.hpp"
 
 namespace jarhost::vm {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 struct PendingLoads {
   std::mutex mutex;
   std::vector<PendingLoad*> all;
+  std::vector<const ImageClassClaim*> claims;
+  std::condition_variable claim_ended;
 };
 
 PendingLoads& pending_loads() {
@@ -58,6 +61,21 @@ bool PendingLoad::await(const Loader& loader, std::string_view name) {
   PendingLoad* load = find(loader, name, Whose::Others, false);
   if (load != nullptr) load->is_awaited_ = true;
   return load != nullptr;
+}
+
+ImageClassClaim::ImageClassClaim(Thread& thread, std::string_view name) : name_(name), thread_(&thread) {
+  PendingLoads& loads = pending_loads();
+  const auto is_rival = [&](const ImageClassClaim* other) { return other->name_ == name && other->thread_ != &thread; };
+  const InNative in_native{thread};
+  std::unique_lock lock{loads.mutex};
+  loads.claim_ended.wait(lock, [&] { return std::ranges::none_of(loads.claims, is_rival); });
+  loads.claims.push_back(this);
+}
+
+ImageClassClaim::~ImageClassClaim() {
+  const std::lock_guard lock{pending_loads().mutex};
+  std::erase(pending_loads().claims, this);
+  pending_loads().claim_ended.notify_all();
 }
 
 }  // namespace jarhost::vm

@@ -38,4 +38,18 @@ class PendingLoad {
   std::atomic<bool> is_awaited_ = false;
 };
 
+// Lets one thread at a time define a class of the JDK's image, so that no record is built in vain. No thread can wait
+// for ever, since those classes have no circles among their supertypes.
+class ImageClassClaim {
+ public:
+  ImageClassClaim(Thread& thread, std::string_view name);
+  ImageClassClaim(const ImageClassClaim&) = delete;
+  ImageClassClaim& operator=(const ImageClassClaim&) = delete;
+  ~ImageClassClaim();
+
+ private:
+  std::string_view name_;
+  const Thread* thread_;
+};
+
 }  // namespace jarhost::vm
