@@ -23,6 +23,13 @@ constexpr auto kFarewellTime = 2s;
 constexpr auto kLongestWaitInLine = 30s;
 constexpr auto kFollowInterval = 100ms;
 
+// A few milliseconds behind Clock, and several times cheaper.
+Clock::time_point rough_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return Clock::time_point(std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec));
+}
+
 }  // namespace
 
 Connection::Connection(ConnectionPool& pool, EventLoop& loop, Socket socket, Audience audience, asio::ssl::context* tls)
@@ -47,7 +54,7 @@ auto Connection::then(Step step) {
 void Connection::take_turn() { (this->*next_)(); }
 
 void Connection::allow(Clock::duration time) {
-  deadline_.store(Clock::now() + time, std::memory_order_relaxed);
+  deadline_.store(rough_now() + time, std::memory_order_relaxed);
   read_since_deadline_ = 0;
 }
 
@@ -87,7 +94,9 @@ void Connection::begin_request() {
   if (input_.capacity() > kHeadReadBytes) input_.shrink_to_fit();
   allow(pool_.client_timeout * kIdleTimeouts);
   idle_.store(true, std::memory_order_relaxed);
-  read();
+  // Asio tries every read at once, which so soon after a response is a wasted system call. After the other
+  // connections' turns the next request has mostly come.
+  asio::post(loop_.io(), then(&Connection::read));
 }
 
 // Some clients end a body with a line break that they do not count (RFC 9112, 2.2). Beast would refuse it.

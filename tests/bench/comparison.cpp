@@ -12,15 +12,55 @@ struct Column {
   Figures figures;
 };
 
-Figures best_of_tunings(const Plan& plan, const Comparison& comparison, const Contender& peer,
-                        const std::function<Figures(const Contender&)>& measure) {
-  if (!plan.peer_options.empty()) return measure(tuned(peer, plan.peer_options));
-  Figures best(comparison.rows.size(), kNoFigure);
-  for (const Tuning tuning : comparison.tunings) {
-    std::ranges::transform(best, measure(tuned(peer, options_for(tuning))), best.begin(),
-                           [](double a, double b) { return std::fmin(a, b); });
+// A host with one set of options.
+struct Entrant {
+  const Contender* host;
+  std::optional<e2e::Arguments> peer_options{};
+  Round round{};
+  std::vector<Figures> results{};
+  bool failed = false;
+};
+
+std::vector<Entrant> entrants_for(const Plan& plan, const Comparison& comparison) {
+  std::vector<Entrant> entrants;
+  for (const Contender& host : contenders()) {
+    if (std::ranges::count(comparison.hosts, host.name) == 0 || !plan.includes(host.name)) continue;
+    if (host.ours()) {
+      entrants.push_back({&host});
+    } else if (!plan.peer_options.empty()) {
+      entrants.push_back({&host, plan.peer_options});
+    } else {
+      for (const Tuning tuning : comparison.tunings) entrants.push_back({&host, options_for(tuning)});
+    }
   }
-  return best;
+  return entrants;
+}
+
+Figures run_round(Entrant& entrant, const std::function<Round(const Contender&)>& prepare) try {
+  if (!entrant.round)
+    entrant.round = prepare(entrant.peer_options ? tuned(*entrant.host, *entrant.peer_options) : *entrant.host);
+  return entrant.round();
+} catch (const std::exception& error) {
+  fmt::print("{} failed: {}\n\n", entrant.host->name, error.what());
+  entrant.failed = true;
+  return {};
+}
+
+// Each cell is the median of an entrant's rounds, and the best of a host's entrants.
+std::vector<Column> columns_of(const std::vector<Entrant>& entrants, std::size_t rows) {
+  std::vector<Column> columns;
+  for (const Entrant& entrant : entrants) {
+    if (entrant.failed) continue;
+    if (columns.empty() || columns.back().host != entrant.host)
+      columns.push_back({entrant.host, Figures(rows, kNoFigure)});
+    for (std::size_t row = 0; row < rows; ++row) {
+      Figures cells;
+      for (const Figures& result : entrant.results) cells.push_back(result.at(row));
+      double& best = columns.back().figures[row];
+      best = std::fmin(best, median(cells));
+    }
+  }
+  return columns;
 }
 
 double best_peer(const std::vector<Column>& columns, std::size_t row, const Ratio& ratio) {
@@ -76,20 +116,25 @@ void print_table(const std::vector<Row>& rows, const std::vector<Column>& column
 
 }  // namespace
 
-bool compare(const Plan& plan, const Comparison& comparison, const std::function<Figures(const Contender&)>& measure) {
-  std::vector<Column> columns;
-  bool complete = true;
-  for (const Contender& host : contenders()) {
-    if (std::ranges::count(comparison.hosts, host.name) == 0 || !plan.includes(host.name)) continue;
-    try {
-      columns.push_back({&host, host.ours() ? measure(host) : best_of_tunings(plan, comparison, host, measure)});
-    } catch (const std::exception& error) {
-      fmt::print("{} failed: {}\n\n", host.name, error.what());
-      complete = false;
+bool compare_in_turns(const Plan& plan, const Comparison& comparison, Rounds rounds,
+                      const std::function<Round(const Contender&)>& prepare) {
+  if (plan.quick) rounds = {0, 1};
+  std::vector<Entrant> entrants = entrants_for(plan, comparison);
+  for (int round = 0; round < rounds.warming + rounds.counted; ++round) {
+    for (Entrant& entrant : entrants) {
+      if (entrant.failed) continue;
+      const Figures figures = run_round(entrant, prepare);
+      if (round >= rounds.warming) entrant.results.push_back(figures);
     }
   }
-  print_table(comparison.rows, columns);
-  return complete;
+  print_table(comparison.rows, columns_of(entrants, comparison.rows.size()));
+  return std::ranges::none_of(entrants, &Entrant::failed);
+}
+
+bool compare(const Plan& plan, const Comparison& comparison, const std::function<Figures(const Contender&)>& measure) {
+  return compare_in_turns(plan, comparison, {0, 1}, [&](const Contender& contender) -> Round {
+    return [&measure, contender] { return measure(contender); };
+  });
 }
 
 }  // namespace jarhost::bench

@@ -33,7 +33,19 @@ struct Comparison {
   std::vector<Tuning> tunings{};  // A peer runs with each, and its best figure in a row counts.
 };
 
-// Measures each host in turn and prints a Markdown table. False if a host failed.
+using Round = std::function<Figures()>;
+
+struct Rounds {
+  int warming;
+  int counted;
+};
+
+// Gives every host one round, then every host the next, so that a machine whose speed drifts favours none. Prints the
+// medians as a Markdown table. False if a host failed.
+bool compare_in_turns(const Plan& plan, const Comparison& comparison, Rounds rounds,
+                      const std::function<Round(const Contender&)>& prepare);
+
+// The same with a single round.
 bool compare(const Plan& plan, const Comparison& comparison, const std::function<Figures(const Contender&)>& measure);
 
 }  // namespace jarhost::bench

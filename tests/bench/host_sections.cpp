@@ -5,24 +5,30 @@
 #include "tests/bench/exercises.hpp"
 
 namespace jarhost::bench {
+namespace {
+
+std::shared_ptr<RunningHost> start_with_small_plugin(const Contender& contender) {
+  auto host = std::make_shared<RunningHost>(contender);
+  host->start();
+  host->install("small", jar_named("small"));
+  return host;
+}
+
+}  // namespace
 
 bool measure_start(const Plan& plan) {
   const Comparison table{.rows{{"time, ms", {{0.25}}}, {"resident then, MB", {{0.4}}}}, .tunings{Tuning::QuickStart}};
-  return compare(plan, table, [&](const Contender& contender) {
-    Figures times;
-    Figures sizes;
-    for (const Stopwatch running;
-         times.size() < std::size_t(plan.repeat(5)) || (!plan.quick && running.milliseconds() < 1500);) {
+  return compare_in_turns(plan, table, {1, 21}, [](const Contender& contender) -> Round {
+    return [contender] {
       RunningHost host(contender);
       host.place("small", jar_named("small"));
-      times.push_back(milliseconds_of([&] {
+      const double time = milliseconds_of([&] {
         host.start();
         host.load("small");
         host.execute("small");
-      }));
-      sizes.push_back(host.resident_megabytes());
-    }
-    return Figures{median(times), median(sizes)};
+      });
+      return Figures{time, host.resident_megabytes()};
+    };
   });
 }
 
@@ -53,38 +59,31 @@ bool measure_calls(const Plan& plan) {
                          {"resident afterwards, MB", {{0.4}}}},
                    .tunings{Tuning::Throughput}};
   table.hosts.insert(table.hosts.end(), {"epoll-pool", "epoll-loop"});
-  return compare(plan, table, [&](const Contender& contender) {
-    RunningHost host(contender);
-    host.start();
-    host.install("small", jar_named("small"));
-    Figures figures;
-    for (const Traffic& traffic : {Traffic{"/execute?pluginName=small"}, Traffic{"/p/small/", 32, 1024}}) {
-      const Served best = serve_until_steady(plan, host, traffic);
-      figures.insert(figures.end(), {best.cpu_us, best.wall_us});
-    }
-    figures.push_back(host.resident_megabytes());
-    return figures;
+  return compare_in_turns(plan, table, {7, 7}, [](const Contender& contender) -> Round {
+    return [host = start_with_small_plugin(contender)] {
+      const Served empty = serve_traffic(*host, {"/execute?pluginName=small"}, 1);
+      const Served echo = serve_traffic(*host, {"/p/small/", 32, 1024}, 1);
+      return Figures{empty.cpu_us, empty.wall_us, echo.cpu_us, echo.wall_us, host->resident_megabytes()};
+    };
   });
 }
 
 bool measure_swap_latency(const Plan& plan) {
   const Comparison table{.rows{{"p99 of `/execute` on 4 connections, ms", {{0.25}}}},
                          .tunings{Tuning::QuickCollection, Tuning::ShortPauses}};
-  return compare(plan, table, [&](const Contender& contender) {
-    const std::string gson = jar_named("gson-shaded");
-    RunningHost host(contender);
-    host.start();
-    host.install("small", jar_named("small"));
-    host.install("other", gson);
-    const auto swap = [&] {
-      const auto next = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
-      host.unload("other");
-      host.install("other", gson);
-      std::this_thread::sleep_until(next);
+  const std::string gson = jar_named("gson-shaded");
+  return compare_in_turns(plan, table, {2, 5}, [&](const Contender& contender) -> Round {
+    const std::shared_ptr<RunningHost> host = start_with_small_plugin(contender);
+    host->install("other", gson);
+    return [host, &gson] {
+      const auto swap = [&] {
+        const auto next = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+        host->unload("other");
+        host->install("other", gson);
+        std::this_thread::sleep_until(next);
+      };
+      return Figures{serve_traffic(*host, {"/execute?pluginName=small", 4}, 2, swap).p99_ms};
     };
-    const Traffic traffic{"/execute?pluginName=small", 4};
-    if (!plan.quick) serve_traffic(host, traffic, 3, swap);
-    return Figures{serve_traffic(host, traffic, plan.repeat(4), swap).p99_ms};
   });
 }
 
