@@ -94,6 +94,7 @@ void Connection::begin_request() {
   if (input_.capacity() > kHeadReadBytes) input_.shrink_to_fit();
   allow(pool_.client_timeout * kIdleTimeouts);
   idle_.store(true, std::memory_order_relaxed);
+  if (!loop_.is_led_by_this_thread()) return read();
   // Asio tries every read at once, which so soon after a response is a wasted system call. After the other
   // connections' turns the next request has mostly come.
   asio::post(loop_.io(), then(&Connection::read));

@@ -6,11 +6,14 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <thread>
 
+#include "http/transport/time_slice.hpp"
+
 namespace jarhost::http {
 namespace {
 
 constexpr std::chrono::microseconds kQuickCall{500};
 constexpr std::chrono::milliseconds kWatchdogTick{1};
+constexpr std::uint64_t kTurnsOfBusyLeader = 32;  // A turn counts twice.
 constexpr int kIdleTicksBeforeSleep = 20;
 
 // The turn that this thread is taking as a loop's leader, or 0.
@@ -36,7 +39,11 @@ void Pace::record(std::chrono::nanoseconds duration) {
 
 void EventLoop::lead() {
   const auto keep_running = boost::asio::make_work_guard(io_);
+  const std::uint64_t first_turn = turn_;
+  const bool was_busy = first_turn - std::exchange(leaders_first_turn_, first_turn) >= kTurnsOfBusyLeader;
   for (;;) {
+    // A leader that soon steps down, in a loop with little else to do, would only pay for the change.
+    use_short_time_slice(was_busy || turn_.load(std::memory_order_relaxed) - first_turn >= kTurnsOfBusyLeader);
     io_.run_one();
     if (!ready_) continue;
     const std::shared_ptr<TurnTaker> taker = std::move(ready_);
@@ -55,11 +62,18 @@ bool EventLoop::replace_leader(std::uint64_t turn) {
   return true;
 }
 
-void EventLoop::blame(Pace& pace) {
-  if (turn_.load(std::memory_order_relaxed) == own_turn) blamed_.store(&pace, std::memory_order_relaxed);
+bool EventLoop::is_led_by_this_thread() const {
+  return own_turn != 0 && turn_.load(std::memory_order_relaxed) == own_turn;
 }
 
-void EventLoop::step_down() { replace_leader(own_turn); }
+void EventLoop::blame(Pace& pace) {
+  if (is_led_by_this_thread()) blamed_.store(&pace, std::memory_order_relaxed);
+}
+
+void EventLoop::step_down() {
+  replace_leader(own_turn);
+  use_short_time_slice(false);
+}
 
 EventLoops::EventLoops() {
   for (int i = loop_count(); i > 0; --i) loops_.emplace_back(*this);

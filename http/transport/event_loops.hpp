@@ -17,7 +17,7 @@
 #include <memory>
 #include <string_view>
 
-#include "http/transport/threads.hpp"
+#include "http/transport/lanes.hpp"
 
 namespace jarhost::http {
 
@@ -51,7 +51,8 @@ class EventLoop {
   // For completion handlers: gives `taker` the turn as soon as the handler returns.
   void give_turn(std::shared_ptr<TurnTaker> taker) { ready_ = std::move(taker); }
 
-  // These two are for a turn's own thread. The first names whose fault it is should the turn linger.
+  // These three are for a turn's own thread. The second names whose fault it is should the turn linger.
+  [[nodiscard]] bool is_led_by_this_thread() const;
   void blame(Pace& pace);
   void step_down();
 
@@ -66,6 +67,7 @@ class EventLoop {
   std::shared_ptr<TurnTaker> ready_;
   std::atomic<std::uint64_t> turn_{0};  // Odd during a turn. Whoever makes it even again has the leadership.
   std::atomic<Pace*> blamed_{nullptr};
+  std::uint64_t leaders_first_turn_ = 0;
   std::uint64_t turn_last_seen_ = 0;  // The watchdog's.
 };
 
@@ -87,7 +89,7 @@ class EventLoops {
   bool inspect_loops();
   void wake_watchdog();
 
-  SpareThreads threads_;
+  SpareThreads threads_{"jarhost-http"};
   std::deque<EventLoop> loops_;
   std::atomic<std::size_t> next_{0};
   std::atomic<bool> watchdog_asleep_{false};

@@ -2,13 +2,13 @@
 
 #include <ctime>
 #include <future>
-#include <thread>
 
 #include "core/host/jars/services.hpp"
 #include "core/host/jvm/heap_reserve.hpp"
 #include "core/host/jvm/host_classes.hpp"
 #include "core/host/running/caller.hpp"
 #include "core/host/support/fail.hpp"
+#include "core/host/support/spare_threads.hpp"
 #include "core/host/support/text.hpp"
 
 namespace jarhost::host {
@@ -246,8 +246,9 @@ Response call_handler(const Instance::Admission& call, const Request& request, W
 
 void call_apart(const std::shared_ptr<Instance>& instance, std::string what, std::function<void()> body) {
   const auto outcome = std::make_shared<FirstOutcome>();
-  std::thread([outcome, call = std::optional(Instance::Admission(instance)), what = std::move(what),
-               body = std::move(body)]() mutable {
+  static auto& threads = *new SpareThreads("jarhost-apart");
+  const bool started = threads.try_run([outcome, call = std::make_shared<Instance::Admission>(instance),
+                                        what = std::move(what), body = std::move(body)]() mutable {
     std::optional<Error> failure;
     try {
       failure = run_in_plugin(**call, outcome.get(), Clock::now(), false, what, [&](const Spi&) { body(); });
@@ -258,7 +259,8 @@ void call_apart(const std::shared_ptr<Instance>& instance, std::string what, std
     body = nullptr;
     call.reset();
     outcome->set(failure);
-  }).detach();
+  });
+  if (!started) fail(ErrorKind::Unavailable, "no thread can be started for {}", instance->title());
   if (const std::optional<Error> failure = outcome->wait()) throw Error(*failure);
 }
 

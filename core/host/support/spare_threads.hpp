@@ -5,11 +5,9 @@
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <string>
-#include <unordered_map>
 #include <vector>
 
-namespace jarhost::http {
+namespace jarhost::host {
 
 using Task = std::function<void()>;
 
@@ -17,7 +15,12 @@ using Task = std::function<void()>;
 // A plugin may keep a thread for ever, so they are never joined, and the pool must last as long as the process.
 class SpareThreads {
  public:
+  explicit SpareThreads(const char* thread_name) : thread_name_(thread_name) {}
+
+  // If no thread can be started, the task waits for a busy one.
   void run(Task task);
+  // The same, but then it is false, and the task never runs.
+  [[nodiscard]] bool try_run(Task task);
   // Whether so many threads are busy that new blocking work should be refused.
   [[nodiscard]] bool exhausted();
 
@@ -27,34 +30,15 @@ class SpareThreads {
     Task task;
   };
 
+  bool hand_out(Task task);
   void work();
   Task next_task(Sleeper& self);
 
+  const char* thread_name_;
   std::mutex mutex_;
   std::vector<Sleeper*> sleepers_;
   std::deque<Task> backlog_;  // For threads that are still starting.
   std::size_t threads_ = 0;
 };
 
-// Bounds the threads that one plugin's slow calls can hold, so that the others always get theirs.
-// Calls past the bound wait in line without a thread.
-class Lanes {
- public:
-  explicit Lanes(SpareThreads& threads) : threads_(threads) {}
-
-  // True if the caller may go now. Otherwise `when_free` runs on a spare thread at its turn. Either way, leave() after.
-  bool enter(const std::string& name, Task when_free);
-  void leave(const std::string& name);
-
- private:
-  struct Lane {
-    std::size_t running = 0;
-    std::deque<Task> waiting;
-  };
-
-  SpareThreads& threads_;
-  std::mutex mutex_;
-  std::unordered_map<std::string, Lane> lanes_;
-};
-
-}  // namespace jarhost::http
+}  // namespace jarhost::host

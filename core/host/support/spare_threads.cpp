@@ -1,38 +1,52 @@
-#include "http/transport/threads.hpp"
+#include "core/host/support/spare_threads.hpp"
 
 #include <pthread.h>
-#include <spdlog/spdlog.h>
 
 #include <chrono>
 #include <system_error>
 #include <thread>
 #include <utility>
 
-namespace jarhost::http {
+#include "core/host/support/log.hpp"
+
+namespace jarhost::host {
 namespace {
 
 constexpr std::size_t kMaxBusyThreads = 4096;
-constexpr std::size_t kLaneWidth = 256;
 constexpr std::chrono::minutes kThreadIdleLife{1};
 
 }  // namespace
 
-void SpareThreads::run(Task task) {
-  const std::lock_guard lock(mutex_);
+// With the mutex held. False if the task is left last in the backlog, with no thread on its way.
+bool SpareThreads::hand_out(Task task) {
   if (!sleepers_.empty()) {
     Sleeper* sleeper = sleepers_.back();
     sleepers_.pop_back();
     sleeper->task = std::move(task);
     sleeper->wake.notify_one();
-    return;
+    return true;
   }
   backlog_.push_back(std::move(task));
   try {
     std::thread([this] { work(); }).detach();
     ++threads_;
+    return true;
   } catch (const std::system_error& error) {
-    spdlog::error("cannot start a thread, so requests wait for a busy one: {}", error.what());
+    log(Level::Error, "cannot start a thread: {}", error.what());
+    return false;
   }
+}
+
+void SpareThreads::run(Task task) {
+  const std::lock_guard lock(mutex_);
+  hand_out(std::move(task));
+}
+
+bool SpareThreads::try_run(Task task) {
+  const std::lock_guard lock(mutex_);
+  if (hand_out(std::move(task))) return true;
+  backlog_.pop_back();
+  return false;
 }
 
 bool SpareThreads::exhausted() {
@@ -41,7 +55,7 @@ bool SpareThreads::exhausted() {
 }
 
 void SpareThreads::work() {
-  pthread_setname_np(pthread_self(), "jarhost-http");
+  pthread_setname_np(pthread_self(), thread_name_);
   Sleeper self;
   while (const Task task = next_task(self)) task();
 }
@@ -61,26 +75,4 @@ Task SpareThreads::next_task(Sleeper& self) {
   return std::exchange(self.task, nullptr);
 }
 
-bool Lanes::enter(const std::string& name, Task when_free) {
-  const std::lock_guard lock(mutex_);
-  Lane& lane = lanes_[name];
-  if (lane.running == kLaneWidth) {
-    lane.waiting.push_back(std::move(when_free));
-    return false;
-  }
-  ++lane.running;
-  return true;
-}
-
-void Lanes::leave(const std::string& name) {
-  const std::lock_guard lock(mutex_);
-  Lane& lane = lanes_.at(name);
-  if (!lane.waiting.empty()) {
-    threads_.run(std::move(lane.waiting.front()));
-    lane.waiting.pop_front();
-  } else if (--lane.running == 0) {
-    lanes_.erase(name);
-  }
-}
-
-}  // namespace jarhost::http
+}  // namespace jarhost::host
