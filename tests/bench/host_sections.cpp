@@ -39,14 +39,16 @@ bool measure_cycles(const Plan& plan) {
                                {"from an unload until the loader is collected, ms"},
                                {"the same beside the map, ms"}},
                          .tunings{Tuning::QuickCollection}};
-  return compare(plan, table, [&](const Contender& contender) {
-    RunningHost host(contender);
-    host.start();
-    const Cycles small = run_cycles(plan, host, jar_named("small"), 2500);
-    const Cycles gson = run_cycles(plan, host, jar_named("gson-shaded"), 2500);
-    add_ballast(host, "numbers");
-    const Cycles crowded = run_cycles(plan, host, jar_named("gson-shaded"), 2500);
-    return Figures{small.mean_ms, gson.mean_ms, crowded.mean_ms, small.collected_ms, crowded.collected_ms};
+  return compare_in_turns(plan, table, {0, 3}, [&](const Contender& contender) -> Round {
+    return [&plan, contender] {
+      RunningHost host(contender);
+      host.start();
+      const Cycles small = run_cycles(plan, host, jar_named("small"), 2000);
+      const Cycles gson = run_cycles(plan, host, jar_named("gson-shaded"), 2000);
+      add_ballast(host, "numbers");
+      const Cycles crowded = run_cycles(plan, host, jar_named("gson-shaded"), 2000);
+      return Figures{small.mean_ms, gson.mean_ms, crowded.mean_ms, small.collected_ms, crowded.collected_ms};
+    };
   });
 }
 

@@ -77,6 +77,7 @@ final class Plugin {
         Main.check(revocation.complete(), "the revocation is complete");
         Main.check(account().threads() == 0, "its threads are gone");
         loader = null;
+        System.gc(); // A minor collection may take the statics, but only a full one cuts the husks' references.
         Main.eventually(() -> witness.refersTo(null), "its statics are collected");
         return revocation;
     }
