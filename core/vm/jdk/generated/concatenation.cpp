@@ -5,6 +5,7 @@
 #include "core/vm/base/text.hpp"
 #include "core/vm/classfile/modified_utf8.hpp"
 #include "core/vm/jdk/generated/direct_call_sites.hpp"
+#include "core/vm/jdk/method_handles.hpp"
 #include "core/vm/loading/linking.hpp"
 
 namespace jarhost::vm {
@@ -89,6 +90,7 @@ std::optional<LinkedCall> link_concatenation(Thread& thread, Class& from, const 
       std::ranges::count(recipe, kArgumentTag) != parameter_count(site.descriptor)) {
     return std::nullopt;
   }
+  for (const std::string_view type : Parameters{site.descriptor}) load_accessible_type(thread, from, type);
   ClassWriter writer{fmt::format("{}$$Concat", from.name)};
   write_concatenation(writer, erased_descriptor(site.descriptor), recipe);
   const u16 helper_entry = writer.class_entry(kConcatHelper);
