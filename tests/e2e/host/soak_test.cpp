@@ -104,8 +104,8 @@ TEST_F(Soak, DISABLED_FailsNoHealthyCallAndStaysLevel) {
   const Level& warm = levels[1];  // By then every case has run.
   const Level& last = levels.back();
   end_actors();
-  std::cout << status_kib("VmHWM:") << " KiB resident at the most; " << plugin("probe")["version"] << " swaps, "
-            << plugin("probe")["calls"]["total"] << " calls to the plugin that was swapped" << std::endl;
+  std::cout << status_kib("VmHWM:") << " KiB resident at the most; " << plugin("probe")["version"]["number"]
+            << " swaps, " << plugin("probe")["calls"]["total"] << " calls to the plugin that was swapped" << std::endl;
   EXPECT_LT(status_kib("VmHWM:"), kMemoryCapKib);
   EXPECT_LT(last.resident_kib, warm.resident_kib + 20'000);
   EXPECT_LE(last.threads, warm.threads + 4);
