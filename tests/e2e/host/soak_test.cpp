@@ -26,20 +26,21 @@ class Soak : public HostTest {
     });
   }
 
+  // All under one name, since the logs of many names would take an hour to reach their bounds.
   void repeat_cases(const std::string& folder, std::chrono::milliseconds pause) {
     std::vector<std::string> names;
     for (const auto& file : std::filesystem::directory_iterator(CASES_FOLDER "/" + folder)) {
       if (read_file(file.path()).find("// libraries:") != std::string::npos) continue;
       names.push_back(file.path().stem());
-      put(names.back() + ".jar", Jar::boot("cases." + names.back()).bytes());
     }
     repeat(
-        [this, names](std::size_t round) {
+        [this, names, folder](std::size_t round) {
           const std::string& name = names[round % names.size()];
-          EXPECT_THAT(load(name), Answers(200));
-          EXPECT_THAT(configure(name, {{"limits", {{"timeoutMs", 1000}}}}), Answers(200));
-          execute(name);  // What each answers is another test's matter.
-          EXPECT_EQ(unload_report(name)["outcome"], "freed") << name;
+          put(folder + ".jar", Jar::boot("cases." + name).bytes());
+          EXPECT_THAT(load(folder), Answers(200)) << name;
+          EXPECT_THAT(configure(folder, {{"limits", {{"timeoutMs", 1000}}}}), Answers(200));
+          execute(folder);  // What each answers is another test's matter.
+          EXPECT_EQ(unload_report(folder)["outcome"], "freed") << name;
         },
         pause);
   }
