@@ -1,7 +1,7 @@
 // The table of plugins, and all that can be done to the selected one.
 import { ask, pluginPath, send, upload } from './api.js';
 import { action, badge, byId, bytes, count, element, notify, render, versionName } from './dom.js';
-import { forgetSettings, settingsPatch, showSettings } from './settings.js';
+import { applySettings, showSettings } from './settings.js';
 
 const SHOWN_BODY_CHARACTERS = 100_000;
 export let selected = null;
@@ -89,8 +89,7 @@ byId('call').onsubmit = action(call);
 byId('execute').onclick = action(() => ask('GET', `execute?pluginName=${encodeURIComponent(selected)}`));
 byId('rollback').onclick = action(async () => running(await ask('POST', `${pluginPath(selected)}/rollback`)));
 byId('configure').onsubmit = action(async () => {
-  await ask('PATCH', `${pluginPath(selected)}/config`, JSON.stringify(settingsPatch()));
-  forgetSettings();
+  await applySettings((patch) => ask('PATCH', `${pluginPath(selected)}/config`, patch));
   return 'The settings are applied.';
 });
 byId('unload').onclick = action(async () => {

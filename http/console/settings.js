@@ -37,17 +37,20 @@ export function showSettings({ name, config, limits }) {
   for (const limit of LIMITS) byId(`limit-${limit}`).value = config.limits[limit] ?? '';
 }
 
-export function forgetSettings() {
-  shownFor = undefined;
-}
-
-export function settingsPatch() {
+function settingsPatch() {
   const removed = Object.keys(original).map((key) => [key, null]);
   const kept = [...byId('settings').children].map((row) => [row.querySelector('.key').value, row.change()]);
   return {
     settings: Object.fromEntries([...removed, ...kept]),
     limits: Object.fromEntries(LIMITS.map((limit) => [limit, byId(`limit-${limit}`).valueAsNumber || null])),
   };
+}
+
+// Afterwards the form is filled afresh, unless polling has already done so and more may have been typed.
+export async function applySettings(send) {
+  const before = shownFor;
+  await send(JSON.stringify(settingsPatch()));
+  if (shownFor === before) shownFor = undefined;
 }
 
 byId('add-setting').onclick = () => addRow('', '').focus();
