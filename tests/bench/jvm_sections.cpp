@@ -1,8 +1,10 @@
 // The built-in JVM beside the stock one. Each cell is ours, the stock JVM's, and their ratio; less is better.
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <array>
 #include <cmath>
+#include <fstream>
 #include <functional>
 #include <iterator>
 #include <set>
@@ -23,10 +25,17 @@ struct JavaRun {
   std::vector<double> iteration_ms;
 };
 
+// A child's peak starts at its parent's, which earlier sections have raised.
+void forget_own_peak_memory() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";
+}
+
 JavaRun run_java(Jvm jvm, const e2e::Arguments& arguments) {
   e2e::Command command{{e2e::in_jdk("bin/java")}, {{"JAVA_HOME", e2e::in_jdk()}}};
   if (jvm == Jvm::Builtin) command.arguments = {e2e::built("bin/jarhost"), "java"};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  forget_own_peak_memory();
   const Stopwatch stopwatch;
   e2e::Process java(command);
   if (java.wait() != 0) throw std::runtime_error(java.err());
