@@ -70,7 +70,6 @@ void Connection::start() {
   {
     const std::lock_guard lock(pool_.mutex);
     pool_.open.insert(this);
-    pool_.open_count = pool_.open.size();
   }
   if (!tls_) return asio::post(loop_.io(), then(&Connection::begin_request));
   allow(pool_.client_timeout);
@@ -183,8 +182,7 @@ void Connection::dispatch() {
   lane_ = (effect == Effect::Changes ? "change " : "call ") + exchange_->plugin();
   queued_at_ = Clock::now();
   if (!pool_.lanes.enter(*lane_, [self = shared_from_this()] { self->call_in_lane(); })) return;
-  // With no other client there is nobody to hold up, and the watchdog sees to one that comes.
-  if (pool_.open_count.load(std::memory_order_relaxed) > 1) loop_.step_down();
+  loop_.step_down();
   call();
 }
 
@@ -304,7 +302,6 @@ void Connection::close() {
   {
     const std::lock_guard lock(pool_.mutex);
     pool_.open.erase(this);
-    pool_.open_count = pool_.open.size();
     if (pool_.open.empty()) pool_.all_closed.notify_all();
   }
   socket_.close(error_);

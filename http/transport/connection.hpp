@@ -38,7 +38,6 @@ struct ConnectionPool {
   std::mutex mutex;  // Guards `open`, and keeps each member's descriptor from being closed.
   std::condition_variable all_closed;
   std::unordered_set<Connection*> open;
-  std::atomic<std::size_t> open_count{0};  // For reading without the mutex.
 };
 
 // One client's connection: a chain of steps, of which each ends by starting one operation and touches nothing after.
