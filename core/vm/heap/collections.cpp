@@ -79,7 +79,7 @@ void record_collection(Collection kind, const char* cause, std::size_t used_befo
 // Gaps must never be why the heap is full. Under stress, every second compaction moves all that it can.
 std::size_t most_gaps_for(Collection kind) {
   if (kind == Collection::LastResort || (vm_options.gc_stress != 0 && history.full.count % 2 == 0)) return 0;
-  return (sizing.max_heap() - std::min(sizing.max_heap(), spaces.used())) / 4;
+  return sizing.free_now() / 4;
 }
 
 bool try_for_a_while(Thread& thread, FunctionRef<bool()> collect_now) {

@@ -68,6 +68,8 @@ bool Sizing::initialize() {
 
 std::size_t Sizing::free_after_last_full() const { return std::max<std::size_t>(less_or_zero(max_heap_, live_), 1); }
 
+std::size_t Sizing::free_now() const { return less_or_zero(max_heap_, spaces.used()); }
+
 bool Sizing::belongs_in_old(std::size_t size) const {
   return size > std::min(most_young_, std::max(young_, kModestYoungSize)) / 4;
 }
@@ -148,7 +150,7 @@ void Sizing::after_full(std::size_t method_area_bytes, double seconds, bool was_
 
 // Eden ends where its promotion would take the heap past its maximum.
 void Sizing::apply() {
-  const std::size_t eden = std::min(young_ * 8 / 10, less_or_zero(max_heap_, spaces.used()));
+  const std::size_t eden = std::min(young_ * 8 / 10, free_now());
   spaces.eden.end = spaces.eden.top + (eden & ~(kPageSize - 1));
   spaces.eden.release_from(spaces.eden.end);
   for (Space& survivor : spaces.survivors) {
@@ -167,7 +169,7 @@ void Sizing::fit_old_beside_young() const {
 bool Sizing::lend(std::size_t size, bool in_old) {
   constexpr std::size_t kLoan = 4 * kMiB;
   if (in_old) return make_room(size, true);
-  const std::size_t room = std::min(less_or_zero(max_heap_, spaces.used()), spaces.eden.limit - spaces.eden.top);
+  const std::size_t room = std::min(free_now(), spaces.eden.limit - spaces.eden.top);
   spaces.eden.end = std::max(spaces.eden.end, spaces.eden.top + (std::min(room, size + kLoan) & ~(kPageSize - 1)));
   fit_old_beside_young();
   return spaces.eden.end - spaces.eden.top >= size;

@@ -19,6 +19,7 @@ class Sizing {
   [[nodiscard]] unsigned tenuring_age() const { return tenuring_age_; }
   [[nodiscard]] std::size_t live_after_last_full() const { return live_; }
   [[nodiscard]] std::size_t free_after_last_full() const;
+  [[nodiscard]] std::size_t free_now() const;
 
   // Too large to be worth copying.
   [[nodiscard]] bool belongs_in_old(std::size_t size) const;

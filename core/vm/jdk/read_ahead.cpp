@@ -26,13 +26,12 @@ constexpr std::string_view kModuleTable = "jdk/internal/module/SystemModules$def
 // From `-verbose:class`: what the module system needs, and nearly every program after it. Only a hint, so a JDK that
 // lacks one of these, or needs more, does no harm.
 constexpr std::array kWanted{
-    Classes{
-        "jdk/internal/module",
-        "ModuleBootstrap ModulePatcher ModuleBootstrap$Counters ArchivedBootLayer ArchivedModuleGraph "
-        "SystemModuleFinders SystemModulesMap SystemModules SystemModules$default Builder ModuleTarget ModuleHashes "
-        "ModuleHashes$Builder ModuleResolution SystemModuleFinders$2 ModuleReferenceImpl ModuleHashes$HashSupplier "
-        "SystemModuleFinders$3 SystemModuleFinders$SystemModuleFinder ServicesCatalog Modules ModuleLoaderMap "
-        "ModuleLoaderMap$Mapper ModuleLoaderMap$Modules ServicesCatalog$ServiceProvider"},
+    Classes{"jdk/internal/module",
+            "ModuleBootstrap ModulePatcher ModuleBootstrap$Counters ArchivedBootLayer ArchivedModuleGraph "
+            "SystemModuleFinders SystemModulesMap SystemModules Builder ModuleTarget ModuleHashes "
+            "ModuleHashes$Builder ModuleResolution SystemModuleFinders$2 ModuleReferenceImpl ModuleHashes$HashSupplier "
+            "SystemModuleFinders$3 SystemModuleFinders$SystemModuleFinder ServicesCatalog Modules ModuleLoaderMap "
+            "ModuleLoaderMap$Mapper ModuleLoaderMap$Modules ServicesCatalog$ServiceProvider"},
     Classes{"java/lang/module",
             "ModuleDescriptor ModuleDescriptor$1 ModuleDescriptor$Requires ModuleDescriptor$Exports "
             "ModuleDescriptor$Opens ModuleDescriptor$Provides ModuleDescriptor$Version ModuleDescriptor$Modifier "

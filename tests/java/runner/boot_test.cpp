@@ -1,4 +1,4 @@
-// The JIT's thread installs and retires code while the class library starts. `--gtest_repeat` makes more boots.
+// The JIT's thread installs and retires code from the moment the boot is over. `--gtest_repeat` makes more starts.
 #include <gtest/gtest.h>
 
 #include "tests/java/runner/java_commands.hpp"
@@ -6,7 +6,7 @@
 namespace jarhost::e2e {
 namespace {
 
-TEST(VmBoot, SurvivesCompilationAtAnyPace) {
+TEST(VmStart, SurvivesCompilationAtAnyPace) {
   for (int calls = 1; calls <= 10; ++calls) {
     const std::string pace =
         "-Xjarhost:jit-quick-calls=" + std::to_string(calls) + ",jit-full-calls=" + std::to_string(calls * calls);
